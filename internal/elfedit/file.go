@@ -1,0 +1,199 @@
+// Package elfedit reads, edits and writes little-endian ELF files of both
+// classes. It owns the container: headers, tables and notes. What sections and
+// relocations mean is its callers' business.
+//
+// debug/elf supplies the constants, but it cannot write, copies each section it
+// reads, and drops symbol 0, which is a kernel in some BIF files.
+package elfedit
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/wire"
+)
+
+// Header is the part of the ELF header that does not describe the layout.
+type Header struct {
+	Class      elf.Class
+	OSABI      elf.OSABI
+	ABIVersion uint8
+	Type       elf.Type
+	Machine    elf.Machine
+	Entry      uint64
+	Flags      uint32
+}
+
+// File is an ELF file. Its names and contents borrow from the input.
+type File struct {
+	Header
+	Sections  []Section // the null section included, so that indices match
+	Segments  []Segment
+	NameTable int // the index of the section that holds section names
+
+	// Pinned, if set, is the start of an existing file that Write keeps as it
+	// is, program headers included. Sections inside it keep their offsets.
+	Pinned []byte
+}
+
+// Section is a section header with its contents.
+type Section struct {
+	Name               string
+	Type               elf.SectionType
+	Flags              elf.SectionFlag
+	Addr, Offset, Size uint64 // Write sets Offset, and Size unless Type is SHT_NOBITS
+	Link, Info         uint32
+	Align, EntSize     uint64
+	Data               []byte
+	Pieces             wire.Rope // written after Data; empty in a parsed file
+}
+
+// Segment is a program header.
+type Segment struct {
+	Type                            elf.ProgType
+	Flags                           elf.ProgFlag
+	Offset, Addr, FileSize, MemSize uint64
+	Align                           uint64
+
+	// If Last is not 0, Write works out the offset, address and sizes from the
+	// sections First to Last. A First of 0 stands for the file's headers.
+	First, Last int
+}
+
+// Wide reports whether addresses have 64 bits.
+func (h *Header) Wide() bool { return h.Class == elf.ELFCLASS64 }
+
+// sizes returns the sizes of the file header, a program header and a section header.
+func (h *Header) sizes() (header, segment, section uint64) {
+	if h.Wide() {
+		return 64, 56, 64
+	}
+	return 52, 32, 40
+}
+
+// Is reports whether data starts like an ELF file.
+func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
+
+// Sniff returns what the first 20 bytes say, for recognising a file.
+// Entry and Flags stay zero.
+func Sniff(data []byte) (h Header, ok bool) {
+	if len(data) < 20 || !Is(data) || elf.Data(data[elf.EI_DATA]) != elf.ELFDATA2LSB {
+		return h, false
+	}
+	return Header{
+		Class:      elf.Class(data[elf.EI_CLASS]),
+		OSABI:      elf.OSABI(data[elf.EI_OSABI]),
+		ABIVersion: data[elf.EI_ABIVERSION],
+		Type:       elf.Type(binary.LittleEndian.Uint16(data[16:])),
+		Machine:    elf.Machine(binary.LittleEndian.Uint16(data[18:])),
+	}, true
+}
+
+// Parse reads the headers, and checks that every section lies in the file.
+func Parse(data []byte) (*File, error) {
+	header, ok := Sniff(data)
+	if !ok || header.Class != elf.ELFCLASS32 && header.Class != elf.ELFCLASS64 {
+		return nil, diag.Corruptf("ELF header", 0, "this is not the header of a little-endian ELF file")
+	}
+	f := &File{Header: header}
+	r := wire.NewReader("", data, 0).Seek("ELF header", 24)
+	f.Entry = r.Word(f.Wide())
+	segmentsAt, sectionsAt := r.Word(f.Wide()), r.Word(f.Wide())
+	f.Flags = r.U32()
+	r.U16()
+	segmentSize, segments := uint64(r.U16()), uint64(r.U16())
+	sectionSize, sections := uint64(r.U16()), uint64(r.U16())
+	f.NameTable = int(r.U16())
+	if _, wantSegment, wantSection := f.sizes(); segments > 0 && segmentSize != wantSegment || sections > 0 && sectionSize != wantSection {
+		r.Failf(0, "program and section headers cannot have %d and %d bytes", segmentSize, sectionSize)
+	}
+	if r.Err() == nil && (sections == 0 && sectionsAt != 0 || sections >= MaxSections) {
+		return nil, errTooManySections
+	}
+	f.readSegments(r, segmentsAt, segments, segmentSize)
+	f.readSections(r, sectionsAt, sections, sectionSize, wire.NewBudget(len(data)))
+	return f, r.Err()
+}
+
+func (f *File) readSegments(r *wire.Reader, at, count, size uint64) {
+	f.Segments = make([]Segment, r.Seek("program headers", at).Count(count, size))
+	for i := range f.Segments {
+		s, wide := &f.Segments[i], f.Wide()
+		s.Type = elf.ProgType(r.U32())
+		if wide {
+			s.Flags = elf.ProgFlag(r.U32())
+		}
+		s.Offset, s.Addr = r.Word(wide), r.Word(wide)
+		r.Word(wide)
+		s.FileSize, s.MemSize = r.Word(wide), r.Word(wide)
+		if !wide {
+			s.Flags = elf.ProgFlag(r.U32())
+		}
+		s.Align = r.Word(wide)
+	}
+}
+
+func (f *File) readSections(r *wire.Reader, at, count, size uint64, budget wire.Budget) {
+	f.Sections = make([]Section, r.Seek("section headers", at).Count(count, size))
+	for i := range f.Sections {
+		s, wide := &f.Sections[i], f.Wide()
+		r.Seek("section headers", at+uint64(i)*size+4)
+		s.Type, s.Flags = elf.SectionType(r.U32()), elf.SectionFlag(r.Word(wide))
+		s.Addr, s.Offset, s.Size = r.Word(wide), r.Word(wide), r.Word(wide)
+		s.Link, s.Info = r.U32(), r.U32()
+		s.Align, s.EntSize = r.Word(wide), r.Word(wide)
+		if s.Align > MaxAlign || s.Align&(s.Align-1) != 0 {
+			r.Failf(at+uint64(i)*size, "section %d cannot have the alignment %d", i, s.Align)
+		}
+		if s.Type != elf.SHT_NOBITS && s.Type != elf.SHT_NULL {
+			s.Data = r.Slice("section contents", s.Offset, s.Size)
+			r.Fail(budget.Spend("section contents", s.Size))
+		}
+	}
+	if len(f.Sections) == 0 || f.NameTable == 0 {
+		return
+	}
+	if f.NameTable >= len(f.Sections) {
+		r.Seek("ELF header", 0).Failf(0, "section names are said to be in section %d of %d", f.NameTable, count)
+		return
+	}
+	table := &f.Sections[f.NameTable]
+	names := wire.NewReader("", table.Data, int64(table.Offset))
+	for i := range f.Sections {
+		offset := r.Seek("section headers", at+uint64(i)*size).U32()
+		f.Sections[i].Name = wire.View(names.Seek("section names", uint64(offset)).CString())
+		names.Fail(budget.Spend("section names", uint64(len(f.Sections[i].Name))))
+	}
+	r.Fail(names.Err())
+}
+
+// Index returns the index of the first section with the given name, or 0.
+func (f *File) Index(name string) int {
+	for i := 1; i < len(f.Sections); i++ {
+		if f.Sections[i].Name == name {
+			return i
+		}
+	}
+	return 0
+}
+
+// IndexOfType returns the index of the first section of the given type, or 0.
+func (f *File) IndexOfType(t elf.SectionType) int {
+	for i := 1; i < len(f.Sections); i++ {
+		if f.Sections[i].Type == t {
+			return i
+		}
+	}
+	return 0
+}
+
+// Reader returns a reader of the section's contents.
+func (s *Section) Reader() *wire.Reader { return wire.NewReader(s.Name, s.Data, int64(s.Offset)) }
+
+// Corruptf returns the error for damage at the given distance into the section.
+func (s *Section) Corruptf(at uint64, format string, args ...any) error {
+	return diag.Corruptf(fmt.Sprintf("section %q", s.Name), int64(s.Offset+at), format, args...)
+}

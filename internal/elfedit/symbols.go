@@ -1,0 +1,138 @@
+package elfedit
+
+import (
+	"debug/elf"
+	"encoding/binary"
+
+	"github.com/exelink/exelink/internal/wire"
+)
+
+var le = binary.LittleEndian
+
+// Symbol is an entry of a symbol table.
+type Symbol struct {
+	Name        string
+	Value, Size uint64
+	Section     elf.SectionIndex
+	Info, Other uint8
+}
+
+// Bind returns the symbol's binding.
+func (s *Symbol) Bind() elf.SymBind { return elf.ST_BIND(s.Info) }
+
+// Type returns the symbol's type.
+func (s *Symbol) Type() elf.SymType { return elf.ST_TYPE(s.Info) }
+
+// SymbolSize returns the size of one entry of a symbol table.
+func (h *Header) SymbolSize() uint64 {
+	if h.Wide() {
+		return 24
+	}
+	return 16
+}
+
+// Symbols reads the symbol table in section index, entry 0 included. It does
+// not check section indices, since real BIF files have some out of range.
+func (f *File) Symbols(index int) ([]Symbol, error) {
+	table := &f.Sections[index]
+	if table.Size%f.SymbolSize() != 0 || int(table.Link) >= len(f.Sections) {
+		return nil, table.Corruptf(0, "a symbol table cannot have %d bytes and its names in section %d", table.Size, table.Link)
+	}
+	strings := &f.Sections[table.Link]
+	r, names := table.Reader(), strings.Reader()
+	budget := wire.NewBudget(len(table.Data) + len(strings.Data))
+	symbols := make([]Symbol, uint64(len(table.Data))/f.SymbolSize())
+	for i := range symbols {
+		s := &symbols[i]
+		name := r.U32()
+		if !f.Wide() {
+			s.Value, s.Size = uint64(r.U32()), uint64(r.U32())
+		}
+		s.Info, s.Other, s.Section = r.U8(), r.U8(), elf.SectionIndex(r.U16())
+		if f.Wide() {
+			s.Value, s.Size = r.U64(), r.U64()
+		}
+		if name != 0 || len(strings.Data) > 0 {
+			s.Name = wire.View(names.Seek(strings.Name, uint64(name)).CString())
+			names.Fail(budget.Spend("symbol names", uint64(len(s.Name))))
+		}
+	}
+	return symbols, names.Err()
+}
+
+// AppendSymbol appends s to a symbol table. Its name is at the given offset of
+// the string table.
+func (h *Header) AppendSymbol(table []byte, s *Symbol, name uint32) []byte {
+	table = le.AppendUint32(table, name)
+	if !h.Wide() {
+		table = le.AppendUint32(le.AppendUint32(table, uint32(s.Value)), uint32(s.Size))
+	}
+	table = le.AppendUint16(append(table, s.Info, s.Other), uint16(s.Section))
+	if h.Wide() {
+		table = le.AppendUint64(le.AppendUint64(table, s.Value), s.Size)
+	}
+	return table
+}
+
+// StringTable builds a string table. The zero value is ready.
+type StringTable struct{ data []byte }
+
+// NewStringTable returns a table with room for size bytes.
+func NewStringTable(size int) *StringTable {
+	return &StringTable{data: make([]byte, 1, size+1)}
+}
+
+// Add appends s and returns its offset. Only the empty string is shared.
+func (t *StringTable) Add(s string) uint32 {
+	if s == "" {
+		return 0
+	}
+	t.data = t.Bytes()
+	offset := uint32(len(t.data))
+	t.data = append(append(t.data, s...), 0)
+	return offset
+}
+
+// Bytes returns the table.
+func (t *StringTable) Bytes() []byte {
+	if len(t.data) == 0 {
+		return []byte{0}
+	}
+	return t.data
+}
+
+// RelaSize is the size of an ELF64 relocation with an addend, the only form
+// that GPU code has.
+const RelaSize = 24
+
+// Rela is a relocation with an addend.
+type Rela struct {
+	Offset       uint64
+	Type, Symbol uint32
+	Addend       int64
+}
+
+// Relas reads the relocations in section index, and checks that each names one
+// of the first symbols entries of its symbol table.
+func (f *File) Relas(index, symbols int) ([]Rela, error) {
+	s := &f.Sections[index]
+	if !f.Wide() || s.Size%RelaSize != 0 {
+		return nil, s.Corruptf(0, "%d bytes are no whole number of ELF64 relocations", s.Size)
+	}
+	r := s.Reader()
+	relas := make([]Rela, len(s.Data)/RelaSize)
+	for i := range relas {
+		relas[i] = Rela{Offset: r.U64(), Type: r.U32(), Symbol: r.U32(), Addend: int64(r.U64())}
+		if n := relas[i].Symbol; n != 0 && int(n) >= symbols {
+			return nil, s.Corruptf(uint64(i)*RelaSize, "the relocation names symbol %d of %d", n, symbols)
+		}
+	}
+	return relas, nil
+}
+
+// AppendRela appends r to a relocation section.
+func AppendRela(table []byte, r Rela) []byte {
+	table = le.AppendUint64(table, r.Offset)
+	table = le.AppendUint32(le.AppendUint32(table, r.Type), r.Symbol)
+	return le.AppendUint64(table, uint64(r.Addend))
+}

@@ -1,0 +1,92 @@
+package ir
+
+// ResourceKind says how a resource reaches the code.
+//
+// A descriptor's kind is Vulkan's name for its type, in lower case and without
+// prefix or vendor suffix. A kernel argument's kind is the value kind of AMDGPU
+// metadata, such as "global_buffer", "by_value" or "hidden_block_count_x".
+type ResourceKind string
+
+// The kinds of descriptor.
+const (
+	Sampler               ResourceKind = "sampler"
+	CombinedImageSampler  ResourceKind = "combined_image_sampler"
+	SampledImage          ResourceKind = "sampled_image"
+	StorageImage          ResourceKind = "storage_image"
+	UniformTexelBuffer    ResourceKind = "uniform_texel_buffer"
+	StorageTexelBuffer    ResourceKind = "storage_texel_buffer"
+	UniformBuffer         ResourceKind = "uniform_buffer"
+	StorageBuffer         ResourceKind = "storage_buffer"
+	UniformBufferDynamic  ResourceKind = "uniform_buffer_dynamic"
+	StorageBufferDynamic  ResourceKind = "storage_buffer_dynamic"
+	InputAttachment       ResourceKind = "input_attachment"
+	AccelerationStructure ResourceKind = "acceleration_structure"
+)
+
+// A range of push constants, and the commonest kinds of kernel argument.
+const (
+	PushConstants        ResourceKind = "push_constants"
+	GlobalBuffer         ResourceKind = "global_buffer"
+	ByValue              ResourceKind = "by_value"
+	DynamicSharedPointer ResourceKind = "dynamic_shared_pointer"
+)
+
+// Access says what the code does with a resource. It is empty if unknown.
+type Access string
+
+// The kinds of access.
+const (
+	Read      Access = "read"
+	Write     Access = "write"
+	ReadWrite Access = "read_write"
+)
+
+// Resource is a descriptor, a range of push constants or a kernel argument.
+// What the executable declares wins, and reflection fills the gaps.
+type Resource struct {
+	_          [0]func()
+	Kind       ResourceKind
+	Name, Type string
+	Access     Access
+
+	// Descriptor is true if Set, Binding and Count apply.
+	Descriptor   bool
+	Hidden       bool // an argument that the runtime supplies
+	Unused       bool // in the layout, but the entry never touches it
+	Set, Binding uint32
+	Count        uint32 // zero for an unbounded array
+	Stages       uint32 // VkShaderStageFlags
+
+	Offset, Size uint32 // of an argument, a range or a block
+	Members      []Field
+	Attributes   []Attribute
+}
+
+// Field is a member of a block, or a variable of a shader.
+type Field struct {
+	_            [0]func()
+	Name, Type   string
+	Offset, Size uint32
+	Lengths      []uint32 // of an array, outermost first; zero for unbounded
+	Stride       uint32   // of an array
+
+	// Located is true if Location applies, as it does to a stage's inputs and
+	// outputs that are not built in.
+	Located  bool
+	Location uint32
+	BuiltIn  string
+
+	Members []Field
+}
+
+// SpecConstant is a specialization constant. Values are bit patterns.
+type SpecConstant struct {
+	_          [0]func()
+	ID         uint32
+	Name       string
+	Type       string // "bool", "i32", "u64", "f32", ...; empty if the code lacks the constant
+	Size       uint32
+	Default    uint64 // the value in the code
+	Value      uint64 // the value that the entry runs with
+	Overridden bool   // Value comes from the executable, not from the code
+}
