@@ -1,0 +1,217 @@
+// Package amdgpu reads, links and edits AMDGPU code objects: ELF shared objects
+// that a linker has already finished. It starts no other program.
+//
+// A kernel k is three things: the function k, the 64-byte descriptor k.kd, and a
+// map in the metadata note. Code reaches its constants and other functions by
+// distances from the program counter whose relocations are gone, so the linker
+// never changes a distance that code could depend on. docs/linking.md has the rules.
+package amdgpu
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"strings"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/elfedit"
+	"github.com/exelink/exelink/ir"
+)
+
+var le = binary.LittleEndian
+
+// ELF constants that debug/elf lacks.
+const (
+	osABIHSA elf.OSABI = 64
+
+	rAbs32Lo    = 1
+	rAbs32Hi    = 2
+	rAbs64      = 3
+	rAbs32      = 6
+	rRelative64 = 13
+)
+
+// The kernel descriptor.
+const (
+	descriptorSuffix = ".kd"
+	descriptorSize   = 64
+	sharedSizeAt     = 0  // u32
+	entryOffsetAt    = 16 // i64: the code's address minus the descriptor's
+	codeAlign        = 256
+)
+
+// maxAddress keeps sums of addresses far from overflow. No GPU has the memory.
+const maxAddress = 1 << 44
+
+// object is a parsed code object. Its strings borrow from the image.
+type object struct {
+	origin string
+	file   *elfedit.File
+	target Target
+	metadata
+
+	// contents indexes the sections of code and data that are not empty.
+	contents []int
+	// symbols is .symtab, completed from .dynsym, with the null symbol first.
+	symbols []elfedit.Symbol
+	// globals indexes the defined symbols that are not local.
+	globals map[string]int
+	// relas are the dynamic relocations, renumbered to index symbols.
+	relas []elfedit.Rela
+}
+
+// Is reports whether data starts like an AMDGPU ELF file of any type.
+func Is(data []byte) bool {
+	h, ok := elfedit.Sniff(data)
+	return ok && h.Machine == elf.EM_AMDGPU
+}
+
+// open reads the headers and the metadata.
+func open(data []byte) (*object, error) {
+	if !Is(data) {
+		return nil, diag.Corruptf("ELF header", 0, "this is not an AMDGPU code object")
+	}
+	file, err := elfedit.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	o := &object{file: file, target: targetOf(&file.Header)}
+	switch {
+	case !file.Wide() || file.OSABI != osABIHSA:
+		return nil, diag.Errorf(diag.Unsupported, "this AMDGPU file is for Mesa or PAL (OS ABI %d), not for ROCm; compile it for amdgcn-amd-amdhsa", file.OSABI)
+	case o.target.version == firstVersion:
+		return o, nil
+	case file.Type == elf.ET_REL:
+		return nil, diag.Errorf(diag.Unsupported, "this is a relocatable object (.o), not a finished code object; link it first: ld.lld -shared FILE.o -o FILE.hsaco")
+	case file.Type != elf.ET_DYN:
+		return nil, diag.Errorf(diag.Unsupported, "this AMDGPU file has the ELF type %v, which ROCm does not load; link it with ld.lld -shared", file.Type)
+	case len(file.Sections) == 0:
+		return nil, diag.Corruptf("ELF header", 0, "there are no section headers, which AMD's loader needs")
+	}
+	return o, o.readMetadata()
+}
+
+// load reads all that an edit needs, and checks what edits rely on.
+func load(image *ir.Image) (*object, error) {
+	o, err := open(image.Data)
+	if err != nil {
+		return nil, diag.In(image.Origin, err)
+	}
+	o.origin = image.Origin
+	for _, step := range []func() error{o.checkVersion, o.checkSections, o.readSymbols, o.locateKernels} {
+		if err := step(); err != nil {
+			return nil, diag.In(image.Origin, err)
+		}
+	}
+	return o, nil
+}
+
+func (o *object) editable() bool {
+	return o.target.version > firstVersion && o.target.version <= lastVersion
+}
+
+func (o *object) checkVersion() error {
+	if o.editable() {
+		return nil
+	}
+	return diag.Errorf(diag.Unsupported, "code object version %d can be listed, but only versions 3 to %d can be edited; compile it again with -mcode-object-version=5", o.target.version, lastVersion)
+}
+
+func loaded(s *elfedit.Section) bool { return s.Flags&elf.SHF_ALLOC != 0 }
+
+func executable(s *elfedit.Section) bool { return s.Flags&elf.SHF_EXECINSTR != 0 }
+
+func writable(s *elfedit.Section) bool { return s.Flags&elf.SHF_WRITE != 0 }
+
+// content reports whether s is loaded and is not one of the tables that a link
+// writes anew.
+func content(s *elfedit.Section) bool {
+	switch s.Type {
+	case elf.SHT_NULL, elf.SHT_NOTE, elf.SHT_DYNSYM, elf.SHT_STRTAB, elf.SHT_HASH, elf.SHT_GNU_HASH, elf.SHT_RELA, elf.SHT_DYNAMIC:
+		return false
+	}
+	return loaded(s) && s.Name != ".relro_padding"
+}
+
+// checkSections makes sure that the sections tell the truth about memory. The
+// loader goes by segments and the linker by sections, so they must agree.
+func (o *object) checkSections() error {
+	var end uint64
+	segments := o.file.Segments
+	for i := range o.file.Sections {
+		s := &o.file.Sections[i]
+		if s.Type == elf.SHT_REL || s.Type == shtRELR {
+			return diag.Errorf(diag.Unsupported, "section %q holds relocations in a form that AMD's loader ignores; link it again without packed relocations", s.Name)
+		}
+		if !content(s) {
+			continue
+		}
+		if s.Addr < end || s.Addr > maxAddress || s.Size > maxAddress {
+			return s.Corruptf(0, "%d bytes at address %#x overlap the section before, or lie outside memory", s.Size, s.Addr)
+		}
+		end = s.Addr + s.Size
+		if s.Size == 0 {
+			continue
+		}
+		for len(segments) > 0 && (segments[0].Type != elf.PT_LOAD || segments[0].Addr+segments[0].MemSize < end) {
+			segments = segments[1:]
+		}
+		if len(segments) == 0 || !loads(&segments[0], s) {
+			return s.Corruptf(0, "no segment loads the section at its address %#x", s.Addr)
+		}
+		o.contents = append(o.contents, i)
+	}
+	return nil
+}
+
+const shtRELR elf.SectionType = 19
+
+func loads(segment *elfedit.Segment, s *elfedit.Section) bool {
+	if s.Addr < segment.Addr {
+		return false
+	}
+	into := s.Addr - segment.Addr
+	return s.Type == elf.SHT_NOBITS || s.Offset == segment.Offset+into && into+s.Size <= segment.FileSize
+}
+
+// section returns the section that defines a symbol, or nil.
+func (o *object) section(s *elfedit.Symbol) *elfedit.Section {
+	if s.Section == elf.SHN_UNDEF || int(s.Section) >= len(o.file.Sections) {
+		return nil
+	}
+	return &o.file.Sections[s.Section]
+}
+
+// bytesOf returns the bytes that a symbol covers, or nil if the file has none.
+func (o *object) bytesOf(s *elfedit.Symbol) []byte {
+	section := o.section(s)
+	if section == nil || s.Value < section.Addr {
+		return nil
+	}
+	start, size := s.Value-section.Addr, uint64(len(section.Data))
+	if start > size || s.Size > size-start {
+		return nil
+	}
+	return section.Data[start : start+s.Size]
+}
+
+// locateKernels ties each kernel of the metadata to its symbols.
+func (o *object) locateKernels() error {
+	for i := range o.kernels {
+		k := &o.kernels[i]
+		k.descriptor = o.globals[k.symbol]
+		descriptor := &o.symbols[k.descriptor]
+		raw := o.bytesOf(descriptor)
+		if len(raw) != descriptorSize || !content(o.section(descriptor)) {
+			return diag.Corruptf("metadata", k.offset, "kernel %q has no descriptor %q of %d bytes", k.name, k.symbol, descriptorSize)
+		}
+		k.entry = descriptor.Value + le.Uint64(raw[entryOffsetAt:])
+		if code := o.sectionAt(k.entry); code == 0 || !executable(&o.file.Sections[code]) || k.entry >= o.file.Sections[code].Addr+uint64(len(o.file.Sections[code].Data)) {
+			section := o.section(descriptor)
+			return section.Corruptf(descriptor.Value-section.Addr, "the descriptor of %q leads to address %#x, where there is no code", k.name, k.entry)
+		}
+		if f := o.globals[strings.TrimSuffix(k.symbol, descriptorSuffix)]; o.symbols[f].Type() == elf.STT_FUNC {
+			k.function = f
+		}
+	}
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+var aclRows []Row
+
+var bifLinker = &opaqueLinker

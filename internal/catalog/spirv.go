@@ -1,0 +1,5 @@
+package catalog
+
+var spirvRows []Row
+
+var spirvLinker = &opaqueLinker
