@@ -1,0 +1,5 @@
+package link
+
+func (e *emitter) checkChip() error { return nil }
+
+func (e *emitter) fitAMDGPU() error { return nil }

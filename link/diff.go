@@ -1,0 +1,187 @@
+package link
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/exelink/exelink/internal/catalog"
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/ir"
+)
+
+// Change is one difference between two executables.
+type Change struct {
+	_        [0]func()
+	Entry    string // empty if it concerns the whole executable
+	Path     string // what differs: "workgroup", "set 0 binding 1", "sources a.mlir"
+	Old, New string // empty if that side lacks it
+	Class    ir.Class
+	Debug    bool // only debug data differs
+
+	topic  string // groups the losses of one warning
+	layout bool   // the launcher must bind differently
+}
+
+// Diff compares two executables by meaning: entries, resources, code and debug
+// data. Format, revision and the layout of the images do not count.
+func Diff(a, b *ir.Executable) ([]Change, error) {
+	if err := errors.Join(checkShape(a), checkShape(b)); err != nil {
+		return nil, err
+	}
+	var d differ
+	var errA, errB error
+	d.printsA, errA = fingerprints(a, allOrdinals(a))
+	d.printsB, errB = fingerprints(b, allOrdinals(b))
+	debugA, errC := imageDebugData(a)
+	debugB, errD := imageDebugData(b)
+	if err := errors.Join(cmp.Or(errA, errC), cmp.Or(errB, errD)); err != nil {
+		return nil, err
+	}
+	d.executables(a, b)
+	d.compare(Change{Path: "debug data in the code", Class: ir.Descriptive, Debug: true}, debugA, debugB)
+	return d.changes, nil
+}
+
+func allOrdinals(x *ir.Executable) []int {
+	ordinals := make([]int, len(x.Entries))
+	for i := range ordinals {
+		ordinals[i] = i
+	}
+	return ordinals
+}
+
+func imageDebugData(x *ir.Executable) (string, error) {
+	var kinds []string
+	for _, image := range x.Images {
+		survey, err := catalog.Linker(image.Kind).Survey(image)
+		if err != nil {
+			return "", diag.In(image.Origin, err)
+		}
+		kinds = append(kinds, survey.Debug...)
+	}
+	slices.Sort(kinds)
+	return strings.Join(slices.Compact(kinds), ", "), nil
+}
+
+type differ struct {
+	printsA, printsB []native.Fingerprint // nil to leave the code out
+	entry            string
+	changes          []Change
+}
+
+// compare records a change like c if the two values differ.
+func (d *differ) compare(c Change, a, b string) {
+	if a != b {
+		c.Entry, c.Old, c.New, c.topic = d.entry, a, b, cmp.Or(c.topic, c.Path)
+		d.changes = append(d.changes, c)
+	}
+}
+
+// pair calls visit for the items of a and b that have the same key, taking repeats
+// in order. An item with no counterpart is paired with the index -1.
+func pair[T any, K comparable](a, b []T, key func(*T) K, visit func(i, j int)) {
+	waiting := make(map[K][]int, len(b))
+	for j := range b {
+		waiting[key(&b[j])] = append(waiting[key(&b[j])], j)
+	}
+	paired := make([]bool, len(b))
+	for i := range a {
+		j, k := -1, key(&a[i])
+		if queue := waiting[k]; len(queue) > 0 {
+			j, waiting[k], paired[queue[0]] = queue[0], queue[1:], true
+		}
+		visit(i, j)
+	}
+	for j := range b {
+		if !paired[j] {
+			visit(-1, j)
+		}
+	}
+}
+
+// compareLists pairs items by key, and compares them as show spells them.
+func compareLists[T any](d *differ, a, b []T, key, show func(*T) string, change func(*T) Change) {
+	if len(a)+len(b) == 0 {
+		return
+	}
+	pair(a, b, key, func(i, j int) {
+		var item *T
+		var shownA, shownB string
+		if j >= 0 {
+			item, shownB = &b[j], show(&b[j])
+		}
+		if i >= 0 {
+			item, shownA = &a[i], show(&a[i])
+		}
+		if shownA != shownB {
+			c := change(item)
+			c.Path = key(item)
+			d.compare(c, shownA, shownB)
+		}
+	})
+}
+
+func (d *differ) executables(a, b *ir.Executable) {
+	pair(a.Entries, b.Entries, native.KeyOf, func(i, j int) {
+		switch whole := (Change{Path: "entry", Class: ir.Behaviour}); {
+		case i < 0:
+			d.entry = b.Entries[j].Name
+			d.compare(whole, "", "ordinal "+strconv.Itoa(j))
+		case j < 0:
+			d.entry = a.Entries[i].Name
+			d.compare(whole, "ordinal "+strconv.Itoa(i), "")
+		default:
+			d.entry = a.Entries[i].Name
+			d.compare(Change{Path: "ordinal", Class: ir.Behaviour}, strconv.Itoa(i), strconv.Itoa(j))
+			if d.printsA != nil {
+				d.compare(Change{Path: "target", Class: ir.Behaviour}, a.Entries[i].Image.Target, b.Entries[j].Image.Target)
+				d.compare(Change{Path: "code", Class: ir.Behaviour}, fmt.Sprintf("%x", d.printsA[i].Sum[:8]), fmt.Sprintf("%x", d.printsB[j].Sum[:8]))
+			}
+			d.entries(&a.Entries[i], &b.Entries[j])
+		}
+	})
+	d.entry = ""
+	compareLists(d, a.Sources, b.Sources,
+		func(s *ir.Source) string { return "sources " + s.Path },
+		func(s *ir.Source) string { return showDigest(s.Content) },
+		func(*ir.Source) Change { return Change{topic: "embedded sources", Class: ir.Descriptive, Debug: true} })
+	d.extras(a.Extras, b.Extras)
+}
+
+func (d *differ) extras(a, b []ir.Extra) {
+	compareLists(d, a, b,
+		func(e *ir.Extra) string { return e.Name },
+		func(e *ir.Extra) string {
+			if e.Class == ir.Implied {
+				return ""
+			}
+			return showBytes(e.Data)
+		},
+		func(e *ir.Extra) Change { return Change{Class: e.Class, Debug: e.Debug != ""} })
+}
+
+// showBytes spells short text as it is, and anything else so that it can be compared.
+func showBytes(data []byte) string {
+	const short = 64
+	switch {
+	case data == nil:
+		return "present"
+	case len(data) <= short && !slices.ContainsFunc(data, func(b byte) bool { return b > unicode.MaxASCII || b < ' ' }):
+		return strconv.Quote(string(data))
+	case len(data) <= short/2:
+		return fmt.Sprintf("%x", data)
+	}
+	return showDigest(data)
+}
+
+func showDigest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return fmt.Sprintf("%d bytes, sha256 %x", len(data), sum[:8])
+}

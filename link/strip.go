@@ -1,0 +1,133 @@
+package link
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/exelink/exelink/internal/catalog"
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/ir"
+)
+
+// StripOptions says which debug data to remove.
+type StripOptions struct {
+	_ [0]func()
+	// Sources is embedded source text and intermediate code, with the stage
+	// locations that point into it.
+	Sources bool
+	// Locations is file names and line numbers.
+	Locations bool
+	// Debug is the rest: DWARF, SPIR-V's names, statistics.
+	Debug bool
+	// RemapPath, if set, rewrites the paths that stay.
+	RemapPath func(path string) string
+}
+
+func (o *StripOptions) native() native.Strip {
+	if o == nil {
+		return native.Strip{}
+	}
+	return native.Strip{Sources: o.Sources, Locations: o.Locations, Debug: o.Debug, RemapPath: o.RemapPath}
+}
+
+// Strip removes debug data from the table and from the code. Nil options remove
+// every kind.
+func Strip(x *ir.Executable, o *StripOptions) (*ir.Executable, []ir.Notice, error) {
+	if o == nil {
+		o = &StripOptions{Sources: true, Locations: true, Debug: true}
+	}
+	if err := checkShape(x); err != nil {
+		return nil, nil, err
+	}
+	x, err := stripTable(x, o.native())
+	if err != nil {
+		return nil, nil, err
+	}
+	return stripImages(x, o.native())
+}
+
+func stripImages(x *ir.Executable, strip native.Strip) (*ir.Executable, []ir.Notice, error) {
+	if !strip.Any() {
+		return x, nil, nil
+	}
+	return editImages(x, func(_ int, image *ir.Image) ([]byte, []ir.Notice, error) {
+		return catalog.Linker(image.Kind).Strip(image, strip)
+	})
+}
+
+func stripTable(x *ir.Executable, strip native.Strip) (*ir.Executable, error) {
+	if !strip.Any() {
+		return x, nil
+	}
+	t := tableStripper{Strip: strip, embedded: map[string]bool{}}
+	for _, s := range x.Sources {
+		t.embedded[s.Path] = true
+	}
+	y := clone(x)
+	y.Extras = t.extras(x.Extras)
+	for i := range y.Entries {
+		e := &y.Entries[i]
+		e.Locations, e.Extras = t.locations(e.Locations), t.extras(e.Extras)
+	}
+	var err error
+	if y.Sources, err = t.sources(x.Sources); err != nil {
+		return nil, diag.In(origin(x), err)
+	}
+	if !t.changed {
+		return x, nil
+	}
+	return y, nil
+}
+
+type tableStripper struct {
+	native.Strip
+	embedded map[string]bool
+	changed  bool
+}
+
+func (t *tableStripper) remap(path string) string {
+	if t.RemapPath == nil {
+		return path
+	}
+	remapped := t.RemapPath(path)
+	t.changed = t.changed || remapped != path
+	return remapped
+}
+
+func (t *tableStripper) locations(all []ir.Location) []ir.Location {
+	var kept []ir.Location
+	for _, l := range all {
+		if t.Locations || t.Sources && l.Stage != "" && t.embedded[l.File] {
+			t.changed = true
+		} else if l.File = t.remap(l.File); l.File != "" {
+			kept = append(kept, l)
+		}
+	}
+	return kept
+}
+
+func (t *tableStripper) extras(all []ir.Extra) []ir.Extra {
+	kept := keepExtras(all, func(extra ir.Extra) bool {
+		return (extra.Debug != ir.DebugSource || !t.Sources) && (extra.Debug != ir.DebugInfo || !t.Debug)
+	})
+	t.changed = t.changed || len(kept) != len(all)
+	return kept
+}
+
+func (t *tableStripper) sources(all []ir.Source) ([]ir.Source, error) {
+	if t.Sources {
+		t.changed = t.changed || len(all) > 0
+		return nil, nil
+	}
+	kept := slices.Clone(all)
+	owners := map[string]int{}
+	for i := range kept {
+		kept[i].Path = t.remap(kept[i].Path)
+		if j, taken := owners[kept[i].Path]; taken && all[j].Path != all[i].Path && !bytes.Equal(all[j].Content, all[i].Content) {
+			return nil, diag.Errorf(diag.Conflict, "the sources %q and %q would both be named %q; remap them to different paths, or strip --sources", all[j].Path, all[i].Path, kept[i].Path)
+		}
+		owners[kept[i].Path] = i
+	}
+	return kept, nil
+}
