@@ -1,0 +1,110 @@
+// Package judge finds the outside programs and corpora that tests hold exelink
+// against. Only tests import it.
+//
+// A test whose judge is missing is skipped with a message, unless
+// EXELINK_REQUIRE_JUDGES is set, as it is in CI: then it fails.
+package judge
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// Root returns the top folder of the repository.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Testdata returns the path of one of the project's own fixtures.
+func Testdata(path string) string { return filepath.Join(Root(), "testdata", path) }
+
+// Home returns the folder that .ci/install-judges fills.
+func Home() string { return cmp.Or(os.Getenv("EXELINK_JUDGES"), "/opt/exelink-judges") }
+
+// Missing skips the test, or fails it where judges are required.
+func Missing(t testing.TB, what, remedy string) {
+	t.Helper()
+	if os.Getenv("EXELINK_REQUIRE_JUDGES") != "" {
+		t.Fatalf("%s is missing; %s", what, remedy)
+	}
+	t.Skipf("%s is missing; %s", what, remedy)
+}
+
+// Tool returns the path of a program. Those in Home's bin come before PATH.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	for _, candidate := range []string{filepath.Join(Home(), "bin", name), name} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	Missing(t, name, "run .ci/install-judges")
+	return ""
+}
+
+// Installed returns the path of a file or folder under Home.
+func Installed(t testing.TB, path string) string {
+	t.Helper()
+	return existing(t, filepath.Join(Home(), path), "run .ci/install-judges")
+}
+
+// Shared returns the path of a file or folder of the outside corpora.
+func Shared(t testing.TB, path string) string {
+	t.Helper()
+	return existing(t, filepath.Join(Root(), "..", "shared", path), "the corpora belong in ../shared")
+}
+
+func existing(t testing.TB, path, remedy string) string {
+	t.Helper()
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, path, remedy)
+	}
+	return path
+}
+
+// Read returns a file's contents.
+func Read(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// Write puts data in a new temporary folder, and returns the file's path.
+func Write(t testing.TB, name string, data []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Try runs a tool, and returns what it printed and whether it succeeded.
+func Try(t testing.TB, tool string, args ...string) (stdout, stderr string, ok bool) {
+	t.Helper()
+	var out, errs bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), Tool(t, tool), args...)
+	cmd.Stdout, cmd.Stderr = &out, &errs
+	ok = cmd.Run() == nil
+	return out.String(), errs.String(), ok
+}
+
+// Run runs a tool that must succeed, and returns its standard output.
+func Run(t testing.TB, tool string, args ...string) string {
+	t.Helper()
+	stdout, stderr, ok := Try(t, tool, args...)
+	if !ok {
+		t.Fatalf("%s %s failed:\n%s%s", tool, strings.Join(args, " "), stdout, stderr)
+	}
+	return stdout
+}
