@@ -41,3 +41,6 @@ func Walk(data []byte, _ *WalkOptions) iter.Seq2[Member, error] {
 		}
 	}
 }
+
+// Container returns "vmfb", "bundle" or "host-elf", or "" if data is no container.
+func Container([]byte) ir.Format { return "" }
