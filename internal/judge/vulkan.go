@@ -1,0 +1,95 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// Dispatch is one launch of a Vulkan compute shader.
+type Dispatch struct {
+	Entry   string
+	Groups  [3]uint32 // a zero counts as 1
+	Buffers []Buffer  // at most 32, in sets 0 to 3
+	Push    []uint32  // at most 32 words
+	Spec    []SpecValue
+}
+
+// Buffer is a storage or uniform buffer with its first contents.
+type Buffer struct {
+	Set, Binding uint32
+	Uniform      bool
+	Data         []byte
+}
+
+// SpecValue is the value of a specialization constant.
+type SpecValue struct {
+	ID, Size uint32 // a size of zero counts as 4
+	Value    uint64
+}
+
+// Lavapipe runs a module on Mesa's Vulkan driver for the CPU, and returns what each
+// buffer holds afterwards.
+func Lavapipe(t testing.TB, module []byte, d Dispatch) [][]byte {
+	t.Helper()
+	drivers, _ := filepath.Glob("/usr/share/vulkan/icd.d/lvp_icd*.json")
+	if len(drivers) == 0 {
+		Missing(t, "lavapipe", "run .ci/install-judges")
+	}
+	args := []string{Write(t, "module.spv", module), d.Entry, "--groups", fmt.Sprintf("%d,%d,%d", max(d.Groups[0], 1), max(d.Groups[1], 1), max(d.Groups[2], 1))}
+	paths := make([]string, len(d.Buffers))
+	for i, b := range d.Buffers {
+		option := "--storage"
+		if b.Uniform {
+			option = "--uniform"
+		}
+		paths[i] = Write(t, "buffer", b.Data)
+		args = append(args, option, fmt.Sprintf("%d,%d,%s", b.Set, b.Binding, paths[i]))
+	}
+	for _, word := range d.Push {
+		args = append(args, "--push", strconv.FormatUint(uint64(word), 10))
+	}
+	for _, s := range d.Spec {
+		args = append(args, "--spec", fmt.Sprintf("%d,%d,%d", s.ID, cmp.Or(s.Size, 4), s.Value))
+	}
+	cmd := exec.CommandContext(t.Context(), Tool(t, "vkrun"), args...)
+	cmd.Env = append(os.Environ(), "VK_ICD_FILENAMES="+drivers[0], "MESA_SHADER_CACHE_DISABLE=true")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("lavapipe cannot run %s: %v\n%s", d.Entry, err, out)
+	}
+	results := make([][]byte, len(paths))
+	for i, path := range paths {
+		results[i] = Read(t, path)
+	}
+	return results
+}
+
+// BuildSPIRV compiles GLSL or assembles SPIR-V. Line 1 of the source is a comment
+// that holds the command, without the file name and the output.
+func BuildSPIRV(t testing.TB, source string) []byte {
+	t.Helper()
+	line, _, _ := strings.Cut(string(Read(t, source)), "\n")
+	command, output := strings.Fields(strings.TrimLeft(line, "/; ")), filepath.Join(t.TempDir(), "module.spv")
+	cmd := exec.CommandContext(t.Context(), Tool(t, command[0]), append(command[1:], filepath.Base(source), "-o", output)...)
+	cmd.Dir = filepath.Dir(source) // debug data names the file as the command line does
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s does not build: %v\n%s", source, err, out)
+	}
+	return Read(t, output)
+}
+
+// SPIRVFault returns what spirv-val says against a module, or "". The environment
+// is a name such as "vulkan1.3" or "spv1.6".
+func SPIRVFault(t testing.TB, module []byte, environment string) string {
+	t.Helper()
+	stdout, stderr, ok := Try(t, "spirv-val", "--target-env", environment, "--scalar-block-layout", Write(t, "module.spv", module))
+	if ok {
+		return ""
+	}
+	return cmp.Or(stdout+stderr, "spirv-val failed")
+}

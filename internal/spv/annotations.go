@@ -1,0 +1,192 @@
+package spv
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/exelink/exelink/internal/wire"
+)
+
+// Whole is the Member of an annotation or a name that is not about a member.
+const Whole = -1
+
+// Annotation is a decoration of an id or of a struct's member. Those that came
+// through a decoration group look like any other.
+type Annotation struct {
+	Target ID
+	Member int32
+	Kind   Decoration
+	At     uint32   // of the instruction that holds Args
+	Args   []uint32 // the end of that instruction
+}
+
+// Arg returns the first argument, or 0.
+func (a *Annotation) Arg() uint32 {
+	if len(a.Args) == 0 {
+		return 0
+	}
+	return a.Args[0]
+}
+
+func (a *Annotation) compare(target ID, member int32, kind Decoration) int {
+	switch {
+	case a.Target != target:
+		return cmp.Compare(a.Target, target)
+	case a.Member != member:
+		return cmp.Compare(a.Member, member)
+	}
+	return cmp.Compare(a.Kind, kind)
+}
+
+type name struct {
+	target ID
+	member int32
+	at     uint32
+}
+
+func memberIndex(word uint32) int32 { return int32(min(word, 1<<31-1)) }
+
+// index sorts decorations, names and modes, so that each can be found by bisection.
+func (m *Module) index() error {
+	m.names = make([]name, 0, m.sections[Names+1]-m.sections[Names])
+	for in := range m.Section(Names) {
+		n := name{in.Word(1), Whole, in.At}
+		if in.Op() == OpMemberName {
+			n.member = memberIndex(in.Word(2))
+		}
+		m.names = append(m.names, n)
+	}
+	slices.SortFunc(m.names, func(a, b name) int {
+		return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.member, b.member), cmp.Compare(a.at, b.at))
+	})
+	m.modes = slices.Collect(m.Section(Modes))
+	slices.SortStableFunc(m.modes, func(a, b Inst) int { return cmp.Compare(a.Word(1), b.Word(1)) })
+
+	groups := false
+	m.annotations = make([]Annotation, 0, m.sections[Annotations+1]-m.sections[Annotations])
+	for in := range m.Section(Annotations) {
+		switch in.Op() {
+		case OpDecorate, OpDecorateId, OpDecorateString:
+			m.annotations = append(m.annotations, Annotation{in.Word(1), Whole, Decoration(in.Word(2)), in.At, in.From(3)})
+		case OpMemberDecorate, OpMemberDecorateIdEXT, OpMemberDecorateString:
+			m.annotations = append(m.annotations, Annotation{in.Word(1), memberIndex(in.Word(2)), Decoration(in.Word(3)), in.At, in.From(4)})
+		default:
+			groups = true
+		}
+	}
+	sortAnnotations(m.annotations)
+	if groups {
+		return m.expandGroups()
+	}
+	return nil
+}
+
+func sortAnnotations(all []Annotation) {
+	slices.SortFunc(all, func(a, b Annotation) int {
+		if order := a.compare(b.Target, b.Member, b.Kind); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.At, b.At)
+	})
+}
+
+func (m *Module) expandGroups() error {
+	const cost = 40 // of an Annotation
+	budget := wire.NewBudget(4 * len(m.Words))
+	all := slices.Clone(m.annotations)
+	for in := range m.Section(Annotations) {
+		step := 1
+		if in.Op() == OpGroupMemberDecorate {
+			step = 2
+		} else if in.Op() != OpGroupDecorate {
+			continue
+		}
+		group := m.Decorations(in.Word(1))
+		for i := 2; i < len(in.Words); i += step {
+			for _, a := range group {
+				if err := budget.Spend("SPIR-V decoration groups", uint64(cost+4*len(a.Args))); err != nil {
+					return err
+				}
+				if a.Target = in.Word(i); step == 2 {
+					a.Member = memberIndex(in.Word(i + 1))
+				}
+				all = append(all, a)
+			}
+		}
+	}
+	m.annotations = slices.DeleteFunc(all, func(a Annotation) bool { return m.Def(a.Target).Op() == OpDecorationGroup })
+	sortAnnotations(m.annotations)
+	return nil
+}
+
+// Annotations returns every decoration, sorted by target, member and kind.
+func (m *Module) Annotations() []Annotation { return m.annotations }
+
+// Decorations returns the decorations of id and then those of its members.
+func (m *Module) Decorations(id ID) []Annotation {
+	all := m.annotations
+	all = all[sort.Search(len(all), func(i int) bool { return all[i].Target >= id }):]
+	if len(all) == 0 || all[0].Target != id {
+		return nil
+	}
+	return all[:sort.Search(len(all), func(i int) bool { return all[i].Target > id })]
+}
+
+// Find returns a decoration of a member, or of the Whole of id, or nil.
+func (m *Module) Find(id ID, member int, kind Decoration) *Annotation {
+	all := m.annotations
+	i := sort.Search(len(all), func(i int) bool { return all[i].compare(id, int32(member), kind) >= 0 })
+	if i == len(all) || all[i].compare(id, int32(member), kind) != 0 {
+		return nil
+	}
+	return &all[i]
+}
+
+// Decoration returns the first argument of a decoration of id, and whether id has it.
+func (m *Module) Decoration(id ID, kind Decoration) (uint32, bool) {
+	return m.MemberDecoration(id, Whole, kind)
+}
+
+// MemberDecoration is Decoration for a member of a struct.
+func (m *Module) MemberDecoration(id ID, member int, kind Decoration) (uint32, bool) {
+	if a := m.Find(id, member, kind); a != nil {
+		return a.Arg(), true
+	}
+	return 0, false
+}
+
+// Decorated reports whether id has a decoration.
+func (m *Module) Decorated(id ID, kind Decoration) bool { return m.Find(id, Whole, kind) != nil }
+
+// Name returns the debug name of id, or "".
+func (m *Module) Name(id ID) string { return m.MemberName(id, Whole) }
+
+// MemberName returns the debug name of a member of a struct, or "".
+func (m *Module) MemberName(id ID, member int) string {
+	all := m.names
+	i := sort.Search(len(all), func(i int) bool {
+		return all[i].target > id || all[i].target == id && all[i].member >= int32(member)
+	})
+	if i == len(all) || all[i].target != id || all[i].member != int32(member) {
+		return ""
+	}
+	text, _ := m.At(all[i].at).Text(2 + min(member+1, 1))
+	return text
+}
+
+// AppendNames appends the instructions that name id and its members.
+func (m *Module) AppendNames(to []Inst, id ID) []Inst {
+	all := m.names
+	for i := sort.Search(len(all), func(i int) bool { return all[i].target >= id }); i < len(all) && all[i].target == id; i++ {
+		to = append(to, m.At(all[i].at))
+	}
+	return to
+}
+
+// Modes returns the OpExecutionMode and OpExecutionModeId instructions of a function.
+func (m *Module) Modes(function ID) []Inst {
+	all := m.modes
+	all = all[sort.Search(len(all), func(i int) bool { return all[i].Word(1) >= function }):]
+	return all[:sort.Search(len(all), func(i int) bool { return all[i].Word(1) > function })]
+}

@@ -1,0 +1,168 @@
+package spv
+
+import (
+	"fmt"
+	"math/bits"
+)
+
+// assignRoles says of every word whether it is an id.
+func (p *parser) assignRoles() error {
+	words, roles := p.Words, make([]Role, len(p.Words))
+	p.Roles = roles
+	w := walker{parser: p}
+	for at := uint32(HeaderWords); at < uint32(len(words)); {
+		facts, length := Op(words[at]).facts(), words[at]>>16
+		if length == uint32(facts.onlyID) {
+			for i := at + 1; i < at+length; i++ {
+				roles[i] = Use
+			}
+		} else if err := w.instruction(p.At(at)); err != nil {
+			return err
+		}
+		if facts.result != 0 {
+			roles[at+uint32(facts.result)] = Result
+		}
+		at += length
+	}
+	return nil
+}
+
+// walker matches the words of one instruction with its grammar.
+type walker struct {
+	*parser
+	in      Inst
+	next    int    // the first word that has no role yet
+	short   bool   // a required operand is missing
+	unknown string // what was met that the grammar lacks
+}
+
+var onlyIDs = []operand{{anID, repeated, nil}}
+
+func (w *walker) instruction(in Inst) error {
+	w.in, w.next, w.short, w.unknown = in, 1, false, ""
+	switch op, r := in.Op(), in.Op().row(); {
+	case r == nil:
+		w.giveUp(op.String())
+	case op.IsExtInst():
+		w.operands(r.operands[:4])
+		w.extendedOperands()
+	case op == OpSpecConstantOp:
+		w.operands(r.operands[:3])
+		if inner := Op(in.Word(3)).row(); inner == nil || in.Word(3) > 0xffff {
+			w.giveUp(fmt.Sprintf("opcode %d in OpSpecConstantOp", in.Word(3)))
+		} else {
+			w.operands(inner.operands[inner.result:])
+		}
+	default:
+		w.operands(r.operands)
+	}
+	switch {
+	case w.short:
+		return w.corrupt(in.At, "its %d words end before its operands do", len(in.Words))
+	case w.left() > 0 && w.unknown != "":
+		w.giveUp(w.unknown)
+	case w.left() > 0:
+		w.giveUp(fmt.Sprintf("operands at the end of %v", in.Op()))
+	}
+	return nil
+}
+
+func (w *walker) left() int { return len(w.in.Words) - w.next }
+
+// giveUp marks the rest of the instruction as not understood.
+func (w *walker) giveUp(what string) {
+	w.take(Unsure, w.left())
+	if w.Unknown == nil {
+		w.Unknown = &Unknown{what, w.in.At}
+	}
+}
+
+func (w *walker) extendedOperands() {
+	if w.short {
+		return
+	}
+	set, number, first := w.SetOf(w.in), w.in.Word(4), w.next
+	switch instructions, known := set.grammar(); {
+	case !known:
+		w.giveUp(fmt.Sprintf("instruction set %.80q", set))
+	case instructions == nil:
+		w.operands(onlyIDs)
+	case instructions.find(number) == nil:
+		w.giveUp(fmt.Sprintf("instruction %d of %s", number, set))
+	default:
+		// Producers of debug data stray from its grammar, and their modules still run.
+		if w.operands(instructions.find(number).operands); w.short || w.left() > 0 {
+			w.short, w.next = false, first
+			w.giveUp(fmt.Sprintf("form of %s in %s", instructions.find(number).name, set))
+		}
+	}
+}
+
+func (w *walker) take(role Role, n int) {
+	if n > w.left() {
+		w.short, n = true, w.left()
+	}
+	for ; n > 0; n-- {
+		w.Roles[w.in.At+uint32(w.next)] = role
+		w.next++
+	}
+}
+
+func (w *walker) operands(all []operand) {
+	for i := range all {
+		switch o := &all[i]; {
+		case o.quantity == once:
+			w.operand(o)
+		case w.left() == 0 || w.unknown != "":
+		case o.quantity == optional:
+			w.operand(o)
+		case o.shape == anID:
+			w.take(Use, w.left())
+		default:
+			for w.left() > 0 && !w.short {
+				w.operand(o)
+			}
+		}
+	}
+}
+
+func (w *walker) operand(o *operand) {
+	value := w.in.Word(w.next)
+	switch o.shape {
+	case anID:
+		w.take(Use, 1)
+	case aWord:
+		w.take(Literal, 1)
+	case aNumber:
+		w.take(Literal, max(w.left(), 1))
+	case aString:
+		n := textWords(w.in.From(w.next))
+		w.short = w.short || n == 0
+		w.next += n
+	case aCase:
+		width := w.def(w.def(w.in.Word(1)).Type()).Word(2)
+		w.take(Literal, int(max((uint64(width)+31)/32, 1)))
+		w.take(Use, 1)
+	case anIDAndWord:
+		w.take(Use, 1)
+		w.take(Literal, 1)
+	case anEnum:
+		w.take(Literal, 1)
+		w.parameters(o, value)
+	case aMask:
+		w.take(Literal, 1)
+		for ; value != 0; value &= value - 1 {
+			w.parameters(o, 1<<bits.TrailingZeros32(value))
+		}
+	}
+}
+
+// parameters takes what follows an enumerant. One that is unknown does no harm
+// unless words are left over, which would be its parameters.
+func (w *walker) parameters(o *operand, value uint32) {
+	if r := o.values.find(value); r != nil {
+		w.operands(r.operands)
+	} else {
+		w.unknown = fmt.Sprintf("enumerant %d in %v", value, w.in.Op())
+	}
+}
