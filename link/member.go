@@ -1,38 +1,194 @@
 package link
 
 import (
-	"context"
+	"bytes"
+	"slices"
 
+	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/internal/wire"
 	"github.com/exelink/exelink/ir"
 )
 
-// rewriteMember edits one executable. It returns nil if that changes nothing.
-func rewriteMember(ctx context.Context, m Member, name string, o *RewriteOptions) (*wire.Rope, []ir.Notice, error) {
-	before, err := Decode(m.Data, &DecodeOptions{Origin: name, Format: m.Format})
+// job is the editing of one member.
+type job struct {
+	Member
+	origin  string
+	options EmitOptions
+
+	before, after *ir.Executable // nil for a foreign member
+	replaced      bool
+	// source is a file that holds exactly after, if there is one.
+	source []byte
+
+	out     *wire.Rope // nil if nothing has changed
+	written ir.Format
+	notices []ir.Notice
+}
+
+func (r *rewriter) newJobs(members []Member) []*job {
+	jobs := make([]*job, len(members))
+	for i, m := range members {
+		jobs[i], r.seen[m.Name] = &job{Member: m, origin: m.in(r.options.Origin), options: r.emit}, true
+	}
+	return jobs
+}
+
+// run does the jobs side by side, except for the caller's own edits.
+func (r *rewriter) run(jobs []*job) error {
+	each := func(step func(*job) error) error {
+		return parallel.Each(len(jobs), func(i int) error { return diag.In(jobs[i].origin, step(jobs[i])) })
+	}
+	if err := each(r.decode); err != nil {
+		return err
+	}
+	for _, j := range jobs {
+		if err := r.edit(j); err != nil {
+			return diag.In(j.origin, err)
+		}
+	}
+	err := each(r.encode)
+	for _, j := range jobs {
+		r.notices = append(r.notices, j.notices...)
+	}
+	return err
+}
+
+func (r *rewriter) decode(j *job) (err error) {
+	replacement, replaced := r.options.Replace[j.Name]
+	j.replaced = replaced && j.Name != ""
+	if j.Foreign != "" {
+		return j.passThrough(replacement)
+	}
+	onlyStrips := r.options.Edit == nil && !j.replaced && j.options.Format == "" && j.options.Runtime == ""
+	if j.before, err = Decode(j.Data, &DecodeOptions{Origin: j.origin, Format: j.Format, NamesOnly: onlyStrips}); err != nil {
+		return err
+	}
+	j.after, j.source = j.before, j.Data
+	if j.replaced {
+		return j.replace(replacement)
+	}
+	return nil
+}
+
+func (j *job) passThrough(replacement []byte) error {
+	if j.replaced && !bytes.Equal(replacement, j.Data) {
+		return diag.Errorf(diag.Unsupported, "this member is for %s, so exelink cannot tell whether another would suit the host code; compile the program again", j.Foreign)
+	}
+	if j.options.Strip.native().Any() {
+		j.notices = append(j.notices, diag.Warnf("not-inspected", j.origin, "could not look inside the executable for %s, which may still hold sources and paths", j.Foreign))
+	}
+	return nil
+}
+
+func (j *job) replace(data []byte) (err error) {
+	if j.after, err = Decode(data, &DecodeOptions{Origin: j.origin}); err != nil {
+		return diag.Within("the replacement", err)
+	}
+	j.source = data
+	if j.options.Format == "" && j.options.Runtime == "" {
+		j.options.Format = j.before.Format
+	}
+	if row, err := catalog.Lookup(j.after.Format); err == nil && row.Bare && j.after.Format != j.before.Format {
+		j.after, j.source = underTable(j.before, j.after), nil
+	}
+	return j.checkSameChip()
+}
+
+// underTable gives a bare image's entries the order and the launch values that they
+// have in old, which an image cannot hold.
+func underTable(old, bare *ir.Executable) *ir.Executable {
+	fresh := make(map[string]*ir.Entry, len(bare.Entries))
+	for i := range bare.Entries {
+		fresh[bare.Entries[i].Name] = &bare.Entries[i]
+	}
+	x := clone(bare)
+	x.Entries = nil
+	for i := range old.Entries {
+		was := &old.Entries[i]
+		now := fresh[was.Name]
+		if now == nil && len(old.Entries) == 1 && len(bare.Entries) == 1 {
+			now = &bare.Entries[0]
+		}
+		if now == nil {
+			continue
+		}
+		e := *now
+		e.DynamicShared, e.Subgroup = was.DynamicShared, was.Subgroup
+		e.Extras = keepExtras(was.Extras, func(extra ir.Extra) bool { return extra.Debug == "" })
+		if e.Workgroup == [3]uint32{} {
+			e.Workgroup = was.Workgroup
+		}
+		if e.Image.Kind == ir.SPIRV && callDifference(was, &e) == "" {
+			e.Resources = was.Resources // the layout, which may hold more than the code uses
+		}
+		x.Entries = append(x.Entries, e)
+	}
+	if len(x.Entries) == 0 {
+		return bare
+	}
+	return x
+}
+
+// take makes the result of an operation the member's new content.
+func (j *job) take(x *ir.Executable, notices []ir.Notice, err error) error {
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	options := *orDefault(o.Emit)
-	e := emitter{options: &options, x: before}
-	if o.Edit != nil {
-		if err := e.apply(o.Edit(m, e.x)); err != nil {
-			return nil, nil, diag.In(name, err)
+	if x != j.after {
+		j.after, j.source = x, nil
+	}
+	j.notices = append(j.notices, notices...)
+	return checkShape(x)
+}
+
+func (r *rewriter) edit(j *job) error {
+	if err := r.ctx.Err(); err != nil || j.before == nil || r.options.Edit == nil {
+		return err
+	}
+	if err := j.take(r.options.Edit(j.Member, j.after)); err != nil || r.container == "" {
+		return err
+	}
+	if j.options.Format == "" && j.options.Runtime == "" {
+		j.options.Format = j.before.Format
+	}
+	return j.checkSameChip()
+}
+
+func (r *rewriter) encode(j *job) error {
+	if j.before == nil {
+		return nil
+	}
+	if strip := j.options.Strip; strip != nil {
+		if err := j.take(Strip(j.after, strip)); err != nil {
+			return err
 		}
+		j.options.Strip = nil
 	}
-	if options.Strip != nil {
-		if err := e.apply(Strip(e.x, options.Strip)); err != nil {
-			return nil, nil, err
-		}
-		options.Strip = nil
-	}
+	e := emitter{options: &j.options, x: j.after}
 	if err := e.chooseFormat(); err != nil {
-		return nil, nil, diag.In(name, err)
+		return err
 	}
-	if e.x == before && e.row.Format == before.Format && options.Runtime == "" {
-		return nil, e.notices, nil
+	j.written = e.row.Format
+	out := wire.RopeOf(j.source)
+	if j.source == nil || j.written != j.after.Format || !suitsRuntime(j.after, j.options.Runtime) || j.wantsOtherTarget() {
+		var notices []ir.Notice
+		var err error
+		if out, notices, err = emit(r.ctx, j.after, &j.options); err != nil {
+			return err
+		}
+		j.notices = append(j.notices, notices...)
 	}
-	out, notices, err := emit(ctx, e.x, &options)
-	return &out, append(e.notices, notices...), err
+	if out.Len() != uint64(len(j.Data)) || !bytes.Equal(out.Bytes(), j.Data) {
+		j.out = &out
+	}
+	return nil
+}
+
+// wantsOtherTarget leaves it to Emit to judge a target that is not spelled like the code's.
+func (j *job) wantsOtherTarget() bool {
+	return j.options.Target != "" && slices.ContainsFunc(j.after.Images, func(image *ir.Image) bool {
+		return image.Kind == ir.HSACO && image.Target != j.options.Target
+	})
 }

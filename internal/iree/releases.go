@@ -1,0 +1,219 @@
+package iree
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/ir"
+)
+
+// Bytecode is a version of the VM's instruction set. A runtime takes its own major
+// version, up to its own minor one.
+type Bytecode struct{ Major, Minor uint32 }
+
+func (b Bytecode) String() string { return fmt.Sprintf("%d.%d", b.Major, b.Minor) }
+
+// Import is a function that host code calls.
+type Import struct{ Name, Convention string }
+
+// NoHAL is the HAL version of a module that uses no device.
+const NoHAL = -1
+
+// Host is what a module's host code asks of a runtime.
+type Host struct {
+	Bytecode Bytecode
+	HAL      int64 // the oldest version of the hal module that will do
+	Imports  []Import
+}
+
+// Release is a published version of IREE. docs/containers.md says how it was measured.
+type Release struct {
+	Name     string
+	Bytecode Bytecode
+	HAL      int64
+	// The format that each driver loads. It is empty if the release has no such backend.
+	HIP, HSA, Vulkan ir.Format
+}
+
+// Releases lists the measured releases, oldest first.
+var Releases = func() (all []Release) {
+	add := func(names string, bytecode uint32, hal int64, hip, hsa, vulkan ir.Format) {
+		for name := range strings.FieldsSeq(names) {
+			all = append(all, Release{name, Bytecode{Major: bytecode}, hal, hip, hsa, vulkan})
+		}
+	}
+	add("20230209", 13, 0, "", "", "spve@2022-12")
+	add("20231004", 15, 1, "", "", "spve@2023-05")
+	add("20231113", 15, 1, "rocm@2023-10", "", "spve@2023-05")
+	add("20240226", 15, 2, "rocm@2024-02", "", "spve@2023-12")
+	add("20240724", 15, 2, "rocm@2024-03", "", "spve@2024-03")
+	add("20241104 2.9 3.0 3.1", 15, 5, "hip1@2024-08", "amd1@2024-10", "vke1@2024-08")
+	add("3.2 3.3", 15, 5, "hip1@2024-08", "amd1@2025-01", "vke1@2024-08")
+	add("3.4 3.5 3.6 3.7 3.8", 15, 6, "hip1@2024-08", "amd1@2025-01", "vke1@2024-08")
+	add("3.9", 15, 6, "hip1@2025-11", "amd1@2025-11", "vke1@2025-11")
+	add("3.10", 16, 6, "hip1@2025-11", "amd1@2025-11", "vke1@2025-11")
+	add("3.11", 17, 6, "hip1@2025-11", "amd1@2025-11", "vke1@2025-11")
+	add("3.12 3.13 3.14", 17, 7, "hip1@2025-11", "amd1@2025-11", "vke1@2026-05")
+	return all
+}()
+
+// order returns a key that sorts versions by age, or nil for no version. Dated
+// releases came before numbered ones, and a nightly build before its release.
+func order(version string) []int {
+	version = strings.ToLower(strings.TrimSpace(version))
+	version = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(version, "iree-"), "candidate-"), "v")
+	version, _, nightly := strings.Cut(version, "rc")
+	var numbers []int
+	for part := range strings.SplitSeq(version, ".") {
+		n, err := strconv.ParseUint(part, 10, 31)
+		if err != nil {
+			return nil
+		}
+		numbers = append(numbers, int(n))
+	}
+	const firstDate = 20190000
+	switch {
+	case numbers[0] > firstDate:
+		return []int{0, numbers[0], 0}
+	case len(numbers) < 2:
+		return nil
+	case nightly:
+		return []int{numbers[0], numbers[1], -1}
+	}
+	return []int{numbers[0], numbers[1], 0}
+}
+
+// Nearest returns the release that a version names, such as "3.9", "3.9.0" or
+// "20240724.964". For one that was not measured, it returns those on either side.
+func Nearest(version string) (releases []Release, measured bool, err error) {
+	key := order(version)
+	if key == nil {
+		return nil, false, diag.Errorf(diag.Usage, "%q is not an IREE release; give the version of its Python package, such as 3.9 or 20240724", version)
+	}
+	i, measured := slices.BinarySearchFunc(Releases, key, func(r Release, key []int) int { return slices.Compare(order(r.Name), key) })
+	if measured {
+		return Releases[i : i+1], true, nil
+	}
+	return Releases[max(i-1, 0):min(i+1, len(Releases))], false, nil
+}
+
+// FindRelease is Nearest for those who cannot guess.
+func FindRelease(version string) (*Release, error) {
+	releases, measured, err := Nearest(version)
+	switch {
+	case err != nil:
+		return nil, err
+	case !measured:
+		return nil, diag.Errorf(diag.Unsupported, "IREE %s was not measured, so it is not known what it loads; name the nearest release that was (%s), or the revision with --to", version, Names(releases, " or "))
+	}
+	return &releases[0], nil
+}
+
+// Names joins the releases' names.
+func Names(releases []Release, separator string) string {
+	names := make([]string, len(releases))
+	for i := range releases {
+		names[i] = releases[i].Name
+	}
+	return strings.Join(names, separator)
+}
+
+func (r *Release) since(name string) bool { return slices.Compare(order(r.Name), order(name)) >= 0 }
+
+// RefusesDynamicShared reports whether the HIP driver refuses an export that asks
+// for dynamic shared memory.
+func (r *Release) RefusesDynamicShared() bool { return r.since("3.6") }
+
+// FormatLike returns the format that r loads on the device that f is for, or "".
+func (r *Release) FormatLike(f ir.Format) ir.Format {
+	switch f.Name() {
+	case "amd1":
+		return r.HSA
+	case "spve", "vke1", "spv":
+		return r.Vulkan
+	}
+	return r.HIP
+}
+
+// grownFrom maps a revision that only added slots to the first with its layout.
+// Loaders pass over slots that they do not know.
+var grownFrom = map[ir.Format]ir.Format{
+	"rocm@2024-02": "rocm@2023-10", "rocm@2024-03": "rocm@2023-10",
+	"spve@2023-05": "spve@2022-12", "spve@2024-03": "spve@2023-12",
+	"vke1@2026-05": "vke1@2025-11",
+}
+
+// Loads reports whether one of r's drivers reads the format.
+func (r *Release) Loads(f ir.Format) bool {
+	own := r.FormatLike(f)
+	return own != "" && (f == own || grownFrom[f] == own || grownFrom[own] == f || grownFrom[f] != "" && grownFrom[f] == grownFrom[own])
+}
+
+// HostFault says why r cannot run a module's host code, or returns "".
+func (r *Release) HostFault(h Host) string {
+	switch {
+	case h.Bytecode.Major != r.Bytecode.Major || h.Bytecode.Minor > r.Bytecode.Minor:
+		return fmt.Sprintf("the module has bytecode %v, and the runtime takes %v", h.Bytecode, r.Bytecode)
+	case h.HAL > r.HAL:
+		return fmt.Sprintf("the module needs hal version %d, and the runtime has %d", h.HAL, r.HAL)
+	}
+	offered := r.offered()
+	for _, function := range h.Imports {
+		if offered != nil && strings.HasPrefix(function.Name, "hal.") && !offered[function] {
+			return fmt.Sprintf("the module calls %s as hal version %d had it, and the runtime's version %d has no such function", function.Name, h.HAL, r.HAL)
+		}
+	}
+	return ""
+}
+
+// DispatchABI is the extra of a VKE1 entry that takes buffer addresses.
+const DispatchABI = "dispatch abi"
+
+// CodeFault says what r lacks to run x in any format, or returns "".
+func (r *Release) CodeFault(x *ir.Executable) string {
+	const mostBindings, mostConstants = 16, 64
+	if !r.since("3.12") && slices.ContainsFunc(x.Images, func(image *ir.Image) bool { return image.Kind == ir.Opaque }) {
+		return "the image is SPIR-V for HIP to compile, which came with 3.12"
+	}
+	for i := range x.Entries {
+		e := &x.Entries[i]
+		if !r.since("3.12") && FindExtra(e.Extras, DispatchABI) != nil {
+			return fmt.Sprintf("entry %q takes buffer addresses, which came with 3.12", e.Name)
+		}
+		counts := map[ir.ResourceKind]int{}
+		for _, resource := range e.Resources {
+			counts[resource.Kind]++
+		}
+		if x.Format.Name() == "hip1" && (counts[ir.GlobalBuffer] > mostBindings || counts[ir.ByValue] > mostConstants) {
+			return fmt.Sprintf("entry %q has %d bindings and %d constants, and the HIP driver takes %d and %d", e.Name, counts[ir.GlobalBuffer], counts[ir.ByValue], mostBindings, mostConstants)
+		}
+	}
+	return ""
+}
+
+// Fault says why r cannot load x as it is, or returns "".
+func (r *Release) Fault(x *ir.Executable) string {
+	if own := r.FormatLike(x.Format); own == "" {
+		return fmt.Sprintf("the executable is %s, and the release has no such backend", x.Format)
+	} else if !r.Loads(x.Format) {
+		return fmt.Sprintf("the executable is %s, and the runtime takes %s", x.Format, own)
+	}
+	if x.Format.Name() == "hip1" && r.RefusesDynamicShared() {
+		for i := range x.Entries {
+			if e := &x.Entries[i]; e.DynamicShared != 0 {
+				return fmt.Sprintf("entry %q asks for %d bytes of dynamic shared memory, which the HIP driver refuses since 3.6", e.Name, e.DynamicShared)
+			}
+		}
+	}
+	return r.CodeFault(x)
+}
+
+// Loaders returns the releases that run the host code and read all the formats.
+func Loaders(h Host, formats []ir.Format) []Release {
+	return slices.DeleteFunc(slices.Clone(Releases), func(r Release) bool {
+		return r.HostFault(h) != "" || slices.ContainsFunc(formats, func(f ir.Format) bool { return !r.Loads(f) })
+	})
+}

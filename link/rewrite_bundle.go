@@ -1,0 +1,183 @@
+package link
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/exelink/exelink/formats/rocm"
+	"github.com/exelink/exelink/internal/container/bundle"
+	"github.com/exelink/exelink/internal/container/hostelf"
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/wire"
+)
+
+func (r *rewriter) fatBinary(data []byte) (*wire.Rope, error) {
+	if r.emit.Runtime != "" || r.emit.Format != "" && r.emit.Format != rocm.HSACO {
+		return nil, diag.Errorf(diag.Unsupported, "HIP loads only bare code objects from a bundle, and IREE loads no bundle; to convert its code, write one --target to a file of its own")
+	}
+	f, err := openFatBinary(data)
+	if err != nil {
+		return nil, err
+	}
+	edited, err := r.bundles(f)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.reportTargets(); err != nil || edited == nil {
+		return nil, err
+	}
+	if f.inHost {
+		return new(hostelf.Patch(data, f.bundles, edited)), nil
+	}
+	return new(bundle.Join(f.bundles, edited)), nil
+}
+
+// bundles returns each bundle's new bytes or nil, and nil if none has changed.
+func (r *rewriter) bundles(f *fatBinary) ([]*wire.Rope, error) {
+	edited := make([]*wire.Rope, len(f.bundles))
+	for i := range f.bundles {
+		var err error
+		if edited[i], err = r.bundle(f, i); err != nil {
+			return nil, err
+		}
+	}
+	if !slices.ContainsFunc(edited, func(out *wire.Rope) bool { return out != nil }) {
+		return nil, nil
+	}
+	return edited, nil
+}
+
+func (r *rewriter) bundle(f *fatBinary, i int) (*wire.Rope, error) {
+	old, members, err := f.entries(i)
+	if err != nil {
+		return nil, err
+	}
+	entries, members := r.keepTargets(old, members)
+	changed, err := r.editEntries(f, i, entries, members)
+	if err != nil {
+		return nil, err
+	}
+	b := f.bundles[i]
+	form, err := r.formOf(b)
+	if err != nil || !changed && len(entries) == len(old) && form == b.Form {
+		return nil, err
+	}
+	out, err := bundle.Write(entries, form, bundle.Usual)
+	if err != nil || !f.inHost || f.outer != nil || out.Len() <= b.Room {
+		return &out, err
+	}
+	if out, err = bundle.Write(entries, form, bundle.Best); err == nil && out.Len() > b.Room {
+		err = diag.Errorf(diag.Limit, "the bundle at offset %#x would take %d bytes where there is room for %d, and the host code points at what follows; strip the new code, or link the host file again", b.Offset, out.Len(), b.Room)
+	}
+	return &out, err
+}
+
+// formOf returns how a bundle is to be stored: as it was, unless the options differ.
+func (r *rewriter) formOf(b *bundle.Bundle) (bundle.Form, error) {
+	version := r.options.BundleVersion
+	if r.options.Compression != "none" {
+		version = cmp.Or(version, b.Version)
+	}
+	form, err := bundleForm(cmp.Or(r.options.Compression, string(b.Method)), version)
+	form.Align = b.Align
+	if form.Method == b.Method && form.Version == 0 {
+		form.Version = b.Version
+	}
+	return form, err
+}
+
+// editEntries gives entries their new contents.
+func (r *rewriter) editEntries(f *fatBinary, i int, entries []bundle.Entry, members []Member) (changed bool, err error) {
+	var code []Member
+	var places []*bundle.Entry
+	for k, m := range members {
+		if bundle.Is(m.Data) {
+			if entries[k].Data, err = r.nested(f, i, m); err != nil {
+				return false, err
+			}
+			changed = changed || !wire.Same(entries[k].Data, m.Data)
+		} else if len(m.Data) > 0 {
+			code, places = append(code, identified(m, &entries[k])), append(places, &entries[k])
+		}
+	}
+	jobs := r.newJobs(code)
+	if err := r.run(jobs); err != nil {
+		return false, err
+	}
+	var errs []error
+	for k, j := range jobs {
+		if j.out == nil {
+			continue
+		}
+		places[k].Data, changed = j.out.Bytes(), true
+		if j.before != nil {
+			errs = append(errs, j.checkFiling(f.inHost))
+		}
+	}
+	return changed, errors.Join(errs...)
+}
+
+// checkFiling refuses new code that is not what the bundle's id, or the host code,
+// says it is.
+func (j *job) checkFiling(inHost bool) error {
+	// Code for xnack+ agrees with an id that says nothing, but HIP would pick it for xnack- too.
+	if target, old := j.after.Images[0].Target, j.before.Images[0].Target; target != old {
+		for _, setting := range strings.Split(target, ":")[1:] {
+			if !strings.Contains(old, setting) && !strings.Contains(j.Target, setting) {
+				return diag.FileErrorf(diag.TargetMismatch, j.origin, "the bundle has this member for %s, and the new code needs %s; compile it for the same target", old, target)
+			}
+		}
+	}
+	if !inHost {
+		return nil
+	}
+	_, err := j.checkReached(byHostName, func(string) bool { return true })
+	return err
+}
+
+func (r *rewriter) nested(f *fatBinary, i int, m Member) ([]byte, error) {
+	inner, err := f.inside(i, m)
+	if err != nil {
+		return nil, err
+	}
+	edited, err := r.bundles(inner)
+	if edited == nil {
+		return m.Data, err
+	}
+	return new(bundle.Join(inner.bundles, edited)).Bytes(), nil
+}
+
+// targetTally is what keeping some targets has come to so far.
+type targetTally struct {
+	present map[string]bool
+	matched map[string]bool // among those to keep
+	emptied int             // bundles
+}
+
+// keeps reports whether code for target stays.
+func (r *rewriter) keeps(target string) (kept bool) {
+	if len(r.options.KeepTargets) == 0 || target == "" {
+		return true
+	}
+	r.targets.present[target] = true
+	for _, wanted := range r.options.KeepTargets {
+		if bundle.Serves(target, wanted) {
+			kept, r.targets.matched[wanted] = true, true
+		}
+	}
+	return kept
+}
+
+func (r *rewriter) keepTargets(entries []bundle.Entry, members []Member) (keptEntries []bundle.Entry, keptMembers []Member) {
+	for k, e := range entries {
+		if e.Host() || r.keeps(members[k].Target) {
+			keptEntries, keptMembers = append(keptEntries, e), append(keptMembers, members[k])
+		}
+	}
+	if len(keptEntries) < len(entries) && !slices.ContainsFunc(keptEntries, func(e bundle.Entry) bool { return !e.Host() }) {
+		r.targets.emptied++
+	}
+	return keptEntries, keptMembers
+}
