@@ -1,0 +1,92 @@
+package judge
+
+import (
+	"encoding/hex"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// IREE is one release of IREE's runtime, by the version of its Python package.
+type IREE string
+
+// The releases that .ci/install-judges installs.
+const (
+	IREE20230209 IREE = "20230209.425"
+	IREE20240724 IREE = "20240724.964"
+	IREE38       IREE = "3.8.0"
+	IREE39       IREE = "3.9.0"
+	IREE314      IREE = "3.14.0"
+)
+
+// Outcome is what came of a run in IREE.
+type Outcome struct {
+	OK bool
+	// Results are the values that the function returned. Over HIP they are zeros.
+	Results []string
+	// Kernels are the names that the HIP driver asked for, and Launches has a line
+	// with the name, a hash of the code and the sizes for each launch.
+	Kernels, Launches []string
+	Log               string
+}
+
+// Run calls a module's function. The device is "vulkan", for lavapipe, or "hip", for
+// a mock that checks each launch and runs no code. The flags name function and inputs.
+func (release IREE) Run(t testing.TB, device string, module []byte, flags ...string) Outcome {
+	t.Helper()
+	path := Write(t, "module.vmfb", module)
+	return release.start(t, "iree-run-module", device, append([]string{"--module=" + path}, flags...))
+}
+
+// Dispatch loads a stand-alone executable for HIP, and launches one entry that has the
+// given number of bindings. Release 20240724 crashes on a file with several entries.
+func (release IREE) Dispatch(t testing.TB, executable []byte, ordinal, bindings int) Outcome {
+	t.Helper()
+	flags := []string{
+		"--executable_format=rocm-hsaco-fb", "--executable_file=" + Write(t, "executable", executable),
+		fmt.Sprint("--entry_point=", ordinal), "--workgroup_count=1,1,1", "--benchmark_min_time=1x",
+	}
+	flags = append(flags, slices.Repeat([]string{"--binding=4xf32=1"}, bindings)...)
+	return release.start(t, "iree-benchmark-executable", "hip", flags)
+}
+
+func (release IREE) start(t testing.TB, tool, device string, flags []string) Outcome {
+	t.Helper()
+	folder := "_runtime_libs"
+	if release == IREE20230209 {
+		folder = "runtime"
+	}
+	cmd := exec.CommandContext(t.Context(), Installed(t, filepath.Join("iree-"+string(release), "iree", folder, tool)))
+	cmd.Env = append(os.Environ(), "IREE_HIP_DYLIB_PATH="+Installed(t, "mockhip"))
+	if device == "vulkan" && release != IREE314 {
+		device += "://" + lavapipeUUID(t)
+	}
+	cmd.Args = append(append(cmd.Args, "--device="+device), flags...)
+	output, err := cmd.CombinedOutput()
+	o := Outcome{OK: err == nil && !strings.Contains(string(output), "ERROR OCCURRED"), Log: string(output)}
+	for line := range strings.Lines(o.Log) {
+		switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); {
+		case word == "FUNC":
+			o.Kernels = append(o.Kernels, rest)
+		case word == "LAUNCH":
+			o.Launches = append(o.Launches, rest)
+		case strings.Contains(word, "xf32="):
+			o.Results = append(o.Results, strings.TrimSpace(line))
+		}
+	}
+	return o
+}
+
+// lavapipeUUID is the only way to make older runtimes take lavapipe, which spells
+// Mesa's version in it.
+func lavapipeUUID(t testing.TB) string {
+	t.Helper()
+	var id [16]byte
+	copy(id[:], "mesa"+Run(t, "dpkg-query", "-W", "-f=${source:Upstream-Version}", "mesa-vulkan-drivers"))
+	digits := hex.EncodeToString(id[:])
+	return strings.Join([]string{digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]}, "-")
+}
