@@ -1,10 +1,27 @@
-// Package dwarf rewrites the debug sections of linked code objects.
+// Package dwarf rewrites the debug sections of linked code objects: DWARF 2 to
+// 5, in the 32-bit and 64-bit formats, with 8-byte addresses.
+//
+// Linking has left no relocations, so every address and section offset is found
+// by reading the format. Each input is rewritten on its own, as if it were the
+// only one, while the places that hold section offsets are noted. Once all sizes
+// are known, those get the input's share of the output added.
+//
+// No entry of .debug_info ever moves within its input, which keeps references
+// to entries, and the name indexes, valid. Entries for removed code stay, with a
+// tombstone for an address. Lists, line programs and frames are written anew,
+// without the removed code.
+//
+// Whatever is damaged or not understood is left out with a warning. Constants
+// that are used once are given by number, with the specification's name beside
+// them.
 package dwarf
 
 import (
+	"math"
+
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/elfedit"
-	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -22,24 +39,99 @@ type Input struct {
 	Spans    []Span             // ascending, not overlapping; an end address may equal End
 }
 
-// Merge returns the output's debug sections, and a warning for whatever it had
-// to leave out.
+// Merge returns the output's debug sections, uncompressed, and a warning for
+// whatever it had to leave out. They may borrow from the inputs.
 func Merge(inputs []Input) ([]elfedit.Section, []ir.Notice, error) {
-	var notices []ir.Notice
-	for _, in := range inputs {
-		if len(in.Sections) > 0 {
-			notices = append(notices, diag.Warnf("debug-dropped", in.Origin, "its debug information was left out"))
+	objects := make([]object, len(inputs))
+	err := parallel.Each(len(inputs), func(i int) error {
+		if err := objects[i].move(inputs[i]); err != nil {
+			objects[i].dropAll(err)
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
 	}
-	return nil, notices, nil
+	dropPartialNames(objects)
+	starts := place(objects)
+	if err := parallel.Each(len(objects), func(i int) error { objects[i].resolve(&starts[i]); return nil }); err != nil {
+		return nil, nil, err
+	}
+	var notices []ir.Notice
+	for i := range objects {
+		notices = append(notices, objects[i].notices...)
+	}
+	return join(objects), notices, nil
 }
 
-// Edit removes embedded source text and remaps paths, as strip asks. No address
-// moves. If changed is true, sections replaces all of the input's.
-func Edit(input Input, strip native.Strip) (sections []elfedit.Section, changed bool, notices []ir.Notice, err error) {
-	if len(input.Sections) == 0 || !strip.Sources && strip.RemapPath == nil {
-		return nil, false, nil, nil
+// move rewrites an input for its new addresses. An error costs all of its debug
+// information.
+func (o *object) move(input Input) error {
+	if err := o.load(input); err != nil {
+		return err
 	}
-	sections, notices, err = Merge([]Input{input})
-	return sections, true, notices, err
+	o.spans = newSpanMap(input.Spans)
+	o.borrow(debugAbbrev, debugStr, debugLineStr, debugMacinfo)
+	o.moveAddressTable()
+	if err := o.rewriteUnitsAndTheirTables(); err != nil {
+		return err
+	}
+	o.closeListTable(debugRnglists)
+	o.closeListTable(debugLoclists)
+
+	o.optional(debugFrame, o.moveFrames())
+	o.optional(debugAranges, o.moveAranges())
+	o.optional(debugNames, o.linkNames())
+	for _, s := range []section{debugPubnames, debugPubtypes, debugGNUPubnames, debugGNUPubtypes} {
+		o.optional(s, o.linkPubnames(s))
+	}
+	if o.blanked > 0 {
+		o.warnf("%d of its DWARF expressions use operations that exelink does not know, and were left out; a debugger will not find the values that they describe", o.blanked)
+	}
+	return nil
+}
+
+// shares holds an offset into each section of the output.
+type shares [sectionCount]uint64
+
+// place returns where each object's share of each section starts.
+func place(objects []object) []shares {
+	starts := make([]shares, len(objects))
+	var used shares
+	for i := range objects {
+		o := &objects[i]
+		for s := range sectionCount {
+			if used[s]+uint64(len(o.out[s])) > math.MaxUint32 {
+				o.dropAll(diag.Errorf(diag.Limit, "%s would grow past 4 GiB; split the work into several files", s))
+			}
+		}
+		starts[i] = used
+		for s := range sectionCount {
+			used[s] += uint64(len(o.out[s]))
+		}
+	}
+	return starts
+}
+
+func (o *object) resolve(starts *shares) {
+	for holder, refs := range o.refs {
+		for _, ref := range refs {
+			field := o.out[holder][ref.at:]
+			le.PutUint32(field, le.Uint32(field)+uint32(starts[ref.target]))
+		}
+	}
+}
+
+func join(objects []object) []elfedit.Section {
+	var sections []elfedit.Section
+	for s := range sectionCount {
+		joined := s.header()
+		for i := range objects {
+			joined.Pieces.Add(objects[i].out[s])
+		}
+		if joined.Pieces.Len() > 0 {
+			sections = append(sections, joined)
+		}
+	}
+	return sections
 }

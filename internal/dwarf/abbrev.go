@@ -1,0 +1,137 @@
+package dwarf
+
+import (
+	"math"
+
+	"github.com/exelink/exelink/internal/wire"
+)
+
+// spec is one attribute of an abbreviation.
+type spec struct {
+	attribute attribute
+	form      form
+	role      role
+	skip      uint64 // in a step, the bytes before it that need no attention
+}
+
+// abbreviation is the shape of an entry.
+type abbreviation struct {
+	tag     uint64
+	specsAt uint64 // in .debug_abbrev
+	steps   []spec // the attributes that have a role, or no fixed size
+	tail    uint64 // the bytes after the last step
+}
+
+type abbrevKey struct {
+	offset uint64
+	encoding
+}
+
+type abbrevTable struct {
+	start, end uint64
+	dense      []abbreviation // codes 1, 2, 3 and so on, as compilers number them
+	sparse     map[uint64]*abbreviation
+	// withRanges holds the offsets of the copies that rangesAbbreviation made.
+	withRanges map[*abbreviation]uint64
+}
+
+func (t *abbrevTable) find(r *wire.Reader, code uint64) *abbreviation {
+	if code-1 < uint64(len(t.dense)) {
+		return &t.dense[code-1]
+	}
+	if a := t.sparse[code]; a != nil {
+		return a
+	}
+	r.Failf(r.Pos(), "there is no abbreviation %d", code)
+	return &abbreviation{}
+}
+
+// nextSpec reads an attribute's name and form, or the zeros after the last.
+func nextSpec(r *wire.Reader) (s spec, ok bool) {
+	s = spec{attribute: attribute(min(r.Uleb(), math.MaxUint16)), form: readForm(r)}
+	if s.form == formImplicitConst {
+		r.Sleb()
+	}
+	return s, s != spec{}
+}
+
+func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
+	if t := o.abbrevs[key]; t != nil {
+		return t, nil
+	}
+	t := &abbrevTable{start: key.offset, sparse: map[uint64]*abbreviation{}}
+	r := o.reader(debugAbbrev, key.offset)
+	for code := r.Uleb(); code != 0; code = r.Uleb() {
+		a := o.readAbbreviation(r, key.encoding)
+		if code == uint64(len(t.dense))+1 {
+			t.dense = append(t.dense, a)
+		} else {
+			t.sparse[code] = new(a)
+		}
+	}
+	t.end = r.Pos()
+	// A table takes several times its size in memory.
+	r.Fail(o.budget.Spend(debugAbbrev.String(), 4*(t.end-t.start)))
+	if o.abbrevs == nil {
+		o.abbrevs = map[abbrevKey]*abbrevTable{}
+	}
+	o.abbrevs[key] = t
+	return t, r.Err()
+}
+
+func (o *object) readAbbreviation(r *wire.Reader, e encoding) abbreviation {
+	a := abbreviation{tag: r.Uleb()}
+	r.U8() // whether there are children, which are read like any other entry
+	a.specsAt = r.Pos()
+	for s, ok := nextSpec(r); ok; s, ok = nextSpec(r) {
+		s.role = o.roleOf(e, a.tag, s)
+		size, fixed := e.fixedSize(s.form)
+		switch {
+		case fixed && s.role == roleNone:
+			a.tail += size
+		case fixed && size == 0:
+			r.Fail(unsupportedf(debugAbbrev, "a DW_AT_high_pc that is the same for all entries"))
+		default:
+			s.skip, a.tail = a.tail, 0
+			a.steps = append(a.steps, s)
+		}
+	}
+	return a
+}
+
+func (o *object) roleOf(e encoding, tag uint64, s spec) role {
+	if role := e.roleOf(tag, s.attribute, s.form); o.edit == nil || role < roleEntry {
+		return role
+	}
+	return roleNone
+}
+
+// rangesAbbreviation returns the offset of a copy of the unit's table in which
+// the root has DW_AT_ranges in the bytes of its DW_AT_high_pc. Other units may
+// share the table, so it cannot be changed in place.
+func (u *unit) rangesAbbreviation(root *abbreviation, size uint64) uint64 {
+	t := u.abbrevs
+	if offset, ok := t.withRanges[root]; ok {
+		return offset
+	}
+	replacement := []byte{byte(atRanges), byte(formSecOffset)}
+	if u.version < 4 && !u.wide {
+		replacement[1] = byte(formData4)
+	}
+	if size > offsetSize(u.wide) {
+		replacement = append(replacement, byte(atHiUser&0x7f|0x80), byte(atHiUser>>7), byte(formData4))
+	}
+	r := u.reader(debugAbbrev, root.specsAt)
+	at := r.Pos()
+	for s, ok := nextSpec(r); ok && s.attribute != atHighPC; s, ok = nextSpec(r) {
+		at = r.Pos()
+	}
+	offset, in := u.size(debugAbbrev), u.in[debugAbbrev]
+	u.out[debugAbbrev] = append(append(append(u.out[debugAbbrev], in[t.start:at]...), replacement...), in[r.Pos():t.end]...)
+	u.r.Fail(u.budget.Spend(debugAbbrev.String(), t.end-t.start))
+	if t.withRanges == nil {
+		t.withRanges = map[*abbreviation]uint64{}
+	}
+	t.withRanges[root] = offset
+	return offset
+}
