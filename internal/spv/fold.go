@@ -1,0 +1,183 @@
+package spv
+
+import "math"
+
+// fold computes a scalar operation with a result of type t.
+func (c *Constants) fold(op Op, t ID, args []Value) (Value, bool) {
+	a, b := args[0], args[len(args)-1]
+	if op == OpSelect && len(args) == 3 {
+		return args[2-min(a.Bits, 1)], true
+	}
+	bits, ok := foldInteger(op, a.Bits, b.Bits, c.signed(a), c.signed(b))
+	if !ok {
+		bits, ok = c.foldFloat(op, c.width(t), a, b)
+	}
+	return c.scalar(t, bits), ok && a.Parts == nil && b.Parts == nil
+}
+
+func (c *Constants) signed(v Value) int64 {
+	spare := 64 - c.width(v.Type)
+	return int64(v.Bits<<spare) >> spare
+}
+
+func truth(b bool) (uint64, bool) {
+	if b {
+		return 1, true
+	}
+	return 0, true
+}
+
+// foldInteger gets each operand both unsigned and signed.
+func foldInteger(op Op, a, b uint64, sa, sb int64) (uint64, bool) {
+	switch op {
+	case OpUConvert, OpBitcast:
+		return a, true
+	case OpSConvert:
+		return uint64(sa), true
+	case OpSNegate:
+		return -a, true
+	case OpNot:
+		return ^a, true
+	case OpIAdd:
+		return a + b, true
+	case OpISub:
+		return a - b, true
+	case OpIMul:
+		return a * b, true
+	case OpUDiv, OpUMod, OpSDiv, OpSRem, OpSMod:
+		return divide(op, a, b, sa, sb)
+	case OpShiftLeftLogical:
+		return a << b, true
+	case OpShiftRightLogical:
+		return a >> b, true
+	case OpShiftRightArithmetic:
+		return uint64(sa >> b), true
+	case OpBitwiseOr, OpLogicalOr:
+		return a | b, true
+	case OpBitwiseAnd, OpLogicalAnd:
+		return a & b, true
+	case OpBitwiseXor:
+		return a ^ b, true
+	case OpLogicalNot:
+		return truth(a == 0)
+	case OpIEqual, OpLogicalEqual:
+		return truth(a == b)
+	case OpINotEqual, OpLogicalNotEqual:
+		return truth(a != b)
+	case OpULessThan:
+		return truth(a < b)
+	case OpULessThanEqual:
+		return truth(a <= b)
+	case OpUGreaterThan:
+		return truth(a > b)
+	case OpUGreaterThanEqual:
+		return truth(a >= b)
+	case OpSLessThan:
+		return truth(sa < sb)
+	case OpSLessThanEqual:
+		return truth(sa <= sb)
+	case OpSGreaterThan:
+		return truth(sa > sb)
+	case OpSGreaterThanEqual:
+		return truth(sa >= sb)
+	}
+	return 0, false
+}
+
+func divide(op Op, a, b uint64, sa, sb int64) (uint64, bool) {
+	switch {
+	case b == 0 || sb == 0:
+		return 0, false
+	case op == OpUDiv:
+		return a / b, true
+	case op == OpUMod:
+		return a % b, true
+	case op == OpSDiv:
+		return uint64(sa / sb), true
+	case op == OpSMod && sa%sb != 0 && (sa < 0) != (sb < 0): // takes the divisor's sign
+		return uint64(sa%sb + sb), true
+	}
+	return uint64(sa % sb), true
+}
+
+func (c *Constants) foldFloat(op Op, width uint32, a, b Value) (uint64, bool) {
+	// Encodings such as bfloat16 are named by an extra operand.
+	if len(c.m.Def(a.Type).Words) > 3 && c.m.Def(a.Type).Op() == OpTypeFloat {
+		return 0, false
+	}
+	x, y := toFloat(a.Bits, c.width(a.Type)), toFloat(b.Bits, c.width(b.Type))
+	switch op {
+	case OpConvertFToS:
+		return uint64(int64(x)), math.Abs(x) < 1<<63
+	case OpConvertFToU:
+		return uint64(x), x > -1 && x < 1<<64
+	case OpConvertSToF:
+		x = float64(c.signed(a))
+	case OpConvertUToF:
+		x = float64(a.Bits)
+	case OpFConvert:
+	case OpQuantizeToF16:
+		if x = toFloat(toHalf(x), 16); math.Abs(x) < 0x1p-14 {
+			x = math.Copysign(0, x)
+		}
+	case OpFNegate:
+		x = -x
+	case OpFAdd:
+		x += y
+	case OpFSub:
+		x -= y
+	case OpFMul:
+		x *= y
+	case OpFDiv:
+		x /= y
+	case OpFRem, OpFMod:
+		if x = math.Mod(x, y); op == OpFMod && x != 0 && (x < 0) != (y < 0) {
+			x += y
+		}
+	default:
+		return 0, false
+	}
+	switch width {
+	case 16:
+		return toHalf(x), true
+	case 32:
+		return uint64(math.Float32bits(float32(x))), true
+	}
+	return math.Float64bits(x), width == 64
+}
+
+func toFloat(bits uint64, width uint32) float64 {
+	switch width {
+	case 32:
+		return float64(math.Float32frombits(uint32(bits)))
+	case 64:
+		return math.Float64frombits(bits)
+	}
+	sign, exponent, fraction := 1-2*float64(bits>>15&1), int(bits>>10&31), float64(bits&1023)
+	switch {
+	case exponent == 0:
+		return sign * math.Ldexp(fraction, -24)
+	case exponent < 31:
+		return sign * math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		return math.Inf(int(sign))
+	}
+	return math.NaN()
+}
+
+// toHalf rounds to the nearest 16-bit float, and to the even one in a tie.
+func toHalf(x float64) uint64 {
+	const infinity, quietNaN = 0x7c00, 0x7e00
+	sign := math.Float64bits(x) >> 63 << 15
+	switch x = math.Abs(x); {
+	case math.IsNaN(x):
+		return sign | quietNaN
+	case x >= 65520:
+		return sign | infinity
+	case x < 0x1p-14:
+		return sign | uint64(math.RoundToEven(math.Ldexp(x, 24)))
+	}
+	fraction, exponent := math.Frexp(x)
+	// A fraction that rounds up to 2048 carries into the exponent.
+	return sign | (uint64(exponent+13)<<10 + uint64(math.RoundToEven(fraction*2048)))
+}

@@ -1,0 +1,70 @@
+package layout
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/wire"
+	"github.com/exelink/exelink/ir"
+)
+
+// Derive turns what reflection found into resources that Vulkan takes as a layout:
+// one descriptor a binding, each with a count, and push constants in whole words.
+func Derive(e *ir.Entry) ([]ir.Resource, error) {
+	var errs []error
+	derived := make([]ir.Resource, 0, len(e.Resources))
+	for _, r := range e.Resources {
+		if r.Kind == ir.PushConstants {
+			end := wire.Align(uint64(r.Offset)+uint64(r.Size), 4)
+			r.Offset &^= 3
+			if r.Size = uint32(end) - r.Offset; r.Size == 0 {
+				continue
+			}
+		}
+		if r.Descriptor && r.Count == 0 {
+			errs = append(errs, diag.FileErrorf(diag.Unsupported, originOf(e), "%s of entry %q is an array without a length, and a layout needs a descriptor count; give the array a length, or write a format without layouts, such as spv", placeOf(&r), e.Name))
+		}
+		last := len(derived) - 1
+		switch {
+		case !r.Descriptor || last < 0 || !derived[last].Descriptor || placeOf(&derived[last]) != placeOf(&r):
+			derived = append(derived, r)
+		case serves(ir.CombinedImageSampler, r.Kind) && serves(ir.CombinedImageSampler, derived[last].Kind):
+			derived[last].Kind, derived[last].Count = ir.CombinedImageSampler, max(derived[last].Count, r.Count)
+		default:
+			errs = append(errs, diag.FileErrorf(diag.Conflict, originOf(e), "entry %q uses %s both as a %s and as a %s, and a layout gives it one type; move one to another binding", e.Name, placeOf(&r), derived[last].Kind, r.Kind))
+		}
+	}
+	return derived, errors.Join(errs...)
+}
+
+// serves reports whether a binding of the declared kind suits code that wants another.
+func serves(declared, wanted ir.ResourceKind) bool {
+	switch declared {
+	case ir.CombinedImageSampler:
+		return wanted == declared || wanted == ir.Sampler || wanted == ir.SampledImage
+	case ir.UniformBufferDynamic, inlineBlock:
+		return wanted == ir.UniformBuffer
+	case ir.StorageBufferDynamic:
+		return wanted == ir.StorageBuffer
+	}
+	return wanted == declared || declared == mutable
+}
+
+// Gaps returns the set that holds e's buffers, and the numbers below its last
+// binding that e skips. Arguments are bound by position, so a layout without those
+// would shift the later ones.
+func Gaps(e *ir.Entry) (set uint32, numbers []uint32) {
+	const mostArguments = 64 // beyond that, the numbers are no positions
+	p, _ := Of(e)
+	bindings := p.arguments()
+	if len(bindings) == 0 || slices.MaxFunc(bindings, compareNumbers).Number >= mostArguments {
+		return 0, nil
+	}
+	for n := range slices.MaxFunc(bindings, compareNumbers).Number {
+		if !slices.ContainsFunc(bindings, func(b Binding) bool { return b.Number == n }) {
+			numbers = append(numbers, n)
+		}
+	}
+	return p.BufferSet, numbers
+}

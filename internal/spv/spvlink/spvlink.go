@@ -1,0 +1,2 @@
+// Package spvlink links and edits SPIR-V modules.
+package spvlink
