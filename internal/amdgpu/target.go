@@ -211,3 +211,24 @@ func compatible(images []*ir.Image) error {
 	_, err := commonTarget(images)
 	return err
 }
+
+// NarrowTarget returns the target id that satisfies both a and b, if there is one.
+// Ids of unknown chips are compared as text.
+func NarrowTarget(a, b string) (string, bool) {
+	if strings.EqualFold(a, b) {
+		return a, true
+	}
+	t, errA := ParseTarget(a)
+	u, errB := ParseTarget(b)
+	if errA != nil || errB != nil || !t.Agrees(u) {
+		return "", false
+	}
+	t.xnack, t.sramecc = max(t.xnack, u.xnack), max(t.sramecc, u.sramecc)
+	return t.String(), true
+}
+
+// TargetsAgree is Target.Agrees for two target ids.
+func TargetsAgree(a, b string) bool {
+	_, ok := NarrowTarget(a, b)
+	return ok
+}

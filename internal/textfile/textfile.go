@@ -1,0 +1,58 @@
+// Package textfile reads the text files that people and build systems write for
+// exelink: response files and lists of renames. Both may have any line ending, a
+// byte order mark, UTF-16, blank lines and # comments.
+package textfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/exelink/exelink/internal/diag"
+)
+
+// decode returns data as UTF-8 with LF line endings. Bytes that are not UTF-8 stay,
+// since a path may hold them.
+func decode(data []byte) (string, error) {
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(data, []byte("\xff\xfe")), len(data) >= 2 && data[0] != 0 && data[1] == 0:
+		order = binary.LittleEndian
+	case bytes.HasPrefix(data, []byte("\xfe\xff")), len(data) >= 2 && data[0] == 0 && data[1] != 0:
+		order = binary.BigEndian
+	}
+	text := string(data)
+	if order != nil {
+		units := make([]uint16, len(data)/2)
+		for i := range units {
+			units[i] = order.Uint16(data[2*i:])
+		}
+		text = string(utf16.Decode(units))
+	}
+	if strings.ContainsRune(text, 0) || order != nil && len(data)%2 != 0 {
+		return "", diag.Errorf(diag.Usage, "this is not a text file; save it as UTF-8")
+	}
+	// Joining files with cat leaves byte order marks in the middle, and old editors end with Ctrl-Z.
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "").Replace(text), nil
+}
+
+// Renames reads a list with one rename to a line: OLD=NEW, or OLD NEW as
+// objcopy's --redefine-syms has it.
+func Renames(data []byte) ([][2]string, error) {
+	text, err := decode(data)
+	var renames [][2]string
+	for i, line := range strings.Split(text, "\n") {
+		words, err := split(strings.Replace(line, "=", " = ", 1), false)
+		switch {
+		case err == nil && len(words) == 0:
+		case err == nil && len(words) == 3 && words[1] == "=":
+			renames = append(renames, [2]string{words[0], words[2]})
+		case err == nil && len(words) == 2 && words[0] != "=" && words[1] != "=":
+			renames = append(renames, [2]string{words[0], words[1]})
+		default:
+			return nil, diag.Errorf(diag.Usage, "line %d, %q, is not a rename; write one OLD=NEW to a line", i+1, strings.TrimSpace(line))
+		}
+	}
+	return renames, err
+}
