@@ -232,3 +232,32 @@ func TargetsAgree(a, b string) bool {
 	_, ok := NarrowTarget(a, b)
 	return ok
 }
+
+// RunsOn reports whether code for one target id suits a device with another. Unlike
+// a link, a device takes the generic target of its family too.
+func RunsOn(code, device string) bool {
+	name, settings, _ := strings.Cut(strings.ToLower(device), ":")
+	if generic := genericTargets[name]; generic != "" && strings.HasPrefix(code, generic) {
+		return TargetsAgree(name+strings.TrimPrefix(code, generic), strings.TrimSuffix(name+":"+settings, ":"))
+	}
+	return TargetsAgree(code, device)
+}
+
+// genericTargets is from "AMDGPU Generic Processors" in LLVM's AMDGPUUsage.
+var genericTargets = func() map[string]string {
+	families := map[string]string{
+		"gfx9-generic":    "gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c",
+		"gfx9-4-generic":  "gfx942 gfx950",
+		"gfx10-1-generic": "gfx1010 gfx1011 gfx1012 gfx1013",
+		"gfx10-3-generic": "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036",
+		"gfx11-generic":   "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153",
+		"gfx12-generic":   "gfx1200 gfx1201",
+	}
+	byChip := map[string]string{}
+	for generic, chips := range families {
+		for chip := range strings.FieldsSeq(chips) {
+			byChip[chip] = generic
+		}
+	}
+	return byChip
+}()

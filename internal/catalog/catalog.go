@@ -37,6 +37,9 @@ var Rows = slices.Concat(rocmRows, spirvRows, aclRows)
 // Bundle is the one container that can be made from nothing.
 const Bundle ir.Format = "bundle"
 
+// BundleExtensions are those that suggest a bundle.
+var BundleExtensions = []string{".bundle", ".hipfb", ".ccob"}
+
 // Identify returns the format of an executable, or "".
 func Identify(data []byte) ir.Format {
 	var last *Codec
@@ -80,7 +83,7 @@ func Lookup(f ir.Format, inputs ...ir.Format) (*Row, error) {
 // ByExtension returns the name of the format that a file name suggests, or "".
 func ByExtension(path string) ir.Format {
 	extension := strings.ToLower(filepath.Ext(path))
-	if slices.Contains([]string{".bundle", ".hipfb", ".ccob"}, extension) {
+	if slices.Contains(BundleExtensions, extension) {
 		return Bundle
 	}
 	for i := range Rows {

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/exelink/exelink/internal/diag"
+)
+
+// reorder puts the verb first, then its flags, then "--" and its operands, because
+// urfave/cli v2 takes everything after the first operand for another.
+func (s *session) reorder(app *cli.App, args []string) ([]string, error) {
+	end := slices.Index(args, "--")
+	if end < 0 {
+		end = len(args)
+	}
+	s.json = slices.Contains(args[:end], "--json")
+	at := slices.IndexFunc(args, func(arg string) bool { return !isFlag(arg) })
+	switch {
+	case len(args) == 0:
+		return nil, diag.Errorf(diag.Usage, "no verb was given; see `exelink --help`")
+	case at < 0:
+		return args, nil
+	case args[at] == "version":
+		return []string{"--version"}, nil
+	case args[at] == "help":
+		return s.reorder(app, append(slices.Clone(args[at+1:]), "--help"))
+	}
+	verb := app.Command(args[at])
+	if verb == nil {
+		return nil, unknownVerb(app, args[at])
+	}
+	flags, operands := []string{verb.Name}, []string{"--"}
+	for rest := slices.Concat(args[:at], args[at+1:]); len(rest) > 0; rest = rest[1:] {
+		arg := rest[0]
+		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		switch flag := findFlag(verb, name); {
+		case arg == "--":
+			return slices.Concat(flags, operands, rest[1:]), nil
+		case !isFlag(arg):
+			operands = append(operands, arg)
+		case name == "h" || name == "help":
+			return []string{verb.Name, "--help"}, nil
+		case flag == nil:
+			return nil, diag.Errorf(diag.Usage, "%s has no flag %s; see `exelink %[1]s --help`", verb.Name, arg)
+		case hasValue || !takesValue(flag):
+			flags = append(flags, arg)
+		case len(rest) == 1:
+			return nil, diag.Errorf(diag.Usage, "%s needs a value; see `exelink %s --help`", arg, verb.Name)
+		default:
+			// One spelling for each flag, since cli refuses -o together with --output.
+			flags, rest = append(flags, "--"+flag.Names()[0], rest[1]), rest[1:]
+		}
+	}
+	return append(flags, operands...), nil
+}
+
+func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
+
+func findFlag(verb *cli.Command, name string) cli.Flag {
+	for _, flag := range verb.Flags {
+		if slices.Contains(flag.Names(), name) {
+			return flag
+		}
+	}
+	return nil
+}
+
+// takesValue reports whether the next argument belongs to the flag. A generic flag
+// is one whose value is optional, and so must follow an equals sign.
+func takesValue(flag cli.Flag) bool {
+	switch flag.(type) {
+	case *cli.BoolFlag, *cli.GenericFlag:
+		return false
+	}
+	return true
+}
+
+func unknownVerb(app *cli.App, name string) error {
+	var verbs []string
+	for _, verb := range app.VisibleCommands() {
+		verbs = append(verbs, verb.Name)
+	}
+	return diag.Errorf(diag.Usage, "there is no verb %q; use one of %s", name, strings.Join(verbs, ", "))
+}
+
+// cutPair splits a flag's value at its first equals sign.
+func cutPair(c *cli.Context, flag, form, value string) (left, right string, err error) {
+	left, right, found := strings.Cut(value, "=")
+	if !found || left == "" {
+		return "", "", usagef(c, "--%s takes %s, not %q", flag, form, value)
+	}
+	return left, right, nil
+}
+
+func textFlag(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
+
+func listFlag(name, usage string) cli.Flag {
+	return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true}
+}
+
+func switchFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
+}
+
+func fromFlag() cli.Flag {
+	return textFlag("from", "read the inputs as `FORMAT`, whatever their content suggests")
+}

@@ -1,0 +1,189 @@
+package main
+
+import (
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/ir"
+)
+
+// The JSON of list. It is a contract: add fields, but keep these. A field that does
+// not apply is left out, which is why some numbers are pointers.
+
+type listingJSON struct {
+	outcome
+	Format  ir.Format    `json:"format,omitempty"`
+	Foreign string       `json:"foreign,omitempty"`
+	Entries []entryJSON  `json:"entries"`
+	Sources []sourceJSON `json:"sources,omitempty"`
+	Extras  []extraJSON  `json:"extras,omitempty"`
+}
+
+type entryJSON struct {
+	Ordinal       int             `json:"ordinal"`
+	Name          string          `json:"name"`
+	Demangled     string          `json:"demangled,omitempty"`
+	Stage         ir.Stage        `json:"stage,omitempty"`
+	Target        string          `json:"target,omitempty"`
+	Workgroup     *[3]uint32      `json:"workgroup,omitempty"`
+	Subgroup      *uint32         `json:"subgroup,omitempty"`
+	DynamicShared *uint32         `json:"dynamic_shared,omitempty"`
+	FixedShared   *uint32         `json:"fixed_shared,omitempty"`
+	Resources     []resourceJSON  `json:"resources"`
+	SpecConstants []specJSON      `json:"spec_constants,omitempty"`
+	Inputs        []fieldJSON     `json:"inputs,omitempty"`
+	Outputs       []fieldJSON     `json:"outputs,omitempty"`
+	Shared        []fieldJSON     `json:"shared,omitempty"`
+	Locations     []locationJSON  `json:"locations,omitempty"`
+	Attributes    []attributeJSON `json:"attributes,omitempty"`
+	Extras        []extraJSON     `json:"extras,omitempty"`
+	Stats         statsJSON       `json:"stats,omitempty"`
+}
+
+type resourceJSON struct {
+	Kind       ir.ResourceKind `json:"kind"`
+	Name       string          `json:"name,omitempty"`
+	Type       string          `json:"type,omitempty"`
+	Set        *uint32         `json:"set,omitempty"`
+	Binding    *uint32         `json:"binding,omitempty"`
+	Count      *uint32         `json:"count,omitempty"`
+	Offset     *uint32         `json:"offset,omitempty"`
+	Size       *uint32         `json:"size,omitempty"`
+	Access     ir.Access       `json:"access,omitempty"`
+	Stages     uint32          `json:"stages,omitempty"`
+	Hidden     bool            `json:"hidden,omitempty"`
+	Unused     bool            `json:"unused,omitempty"`
+	Members    []fieldJSON     `json:"members,omitempty"`
+	Attributes []attributeJSON `json:"attributes,omitempty"`
+}
+
+type fieldJSON struct {
+	Name     string      `json:"name,omitempty"`
+	Type     string      `json:"type,omitempty"`
+	Offset   *uint32     `json:"offset,omitempty"`
+	Size     *uint32     `json:"size,omitempty"`
+	Lengths  []uint32    `json:"lengths,omitempty"`
+	Stride   *uint32     `json:"stride,omitempty"`
+	Location *uint32     `json:"location,omitempty"`
+	BuiltIn  string      `json:"built_in,omitempty"`
+	Members  []fieldJSON `json:"members,omitempty"`
+}
+
+type specJSON struct {
+	ID         uint32 `json:"id"`
+	Name       string `json:"name,omitempty"`
+	Type       string `json:"type,omitempty"`
+	Size       uint32 `json:"size"`
+	Default    uint64 `json:"default"`
+	Value      uint64 `json:"value"`
+	Overridden bool   `json:"overridden,omitempty"`
+}
+
+type locationJSON struct {
+	Stage string `json:"stage,omitempty"`
+	File  string `json:"file"`
+	Line  int32  `json:"line"`
+}
+
+type sourceJSON struct {
+	Path string `json:"path"`
+	Size int    `json:"size"`
+}
+
+type attributeJSON struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+type extraJSON struct {
+	Name string `json:"name"`
+	Size int    `json:"size"`
+	Text string `json:"text,omitempty"`
+	Hex  string `json:"hex,omitempty"`
+}
+
+// statsJSON is an object that keeps its keys in order.
+type statsJSON []native.Stat
+
+func (stats statsJSON) MarshalJSON() ([]byte, error) {
+	fields := convertAll(stats, func(s *native.Stat) string { return fmt.Sprintf("%q:%d", s.Name, s.Value) })
+	return []byte("{" + strings.Join(fields, ",") + "}"), nil
+}
+
+func convertAll[From, To any](items []From, convert func(*From) To) []To {
+	converted := make([]To, len(items))
+	for i := range items {
+		converted[i] = convert(&items[i])
+	}
+	return converted
+}
+
+// pointerIf returns p if its value applies.
+func pointerIf[T any](applies bool, p *T) *T {
+	if applies {
+		return p
+	}
+	return nil
+}
+
+func nonZero[T comparable](p *T) *T {
+	var zero T
+	return pointerIf(*p != zero, p)
+}
+
+func newEntryJSON(e *ir.Entry) entryJSON {
+	return entryJSON{
+		Name: e.Name, Stage: e.Stage, Target: e.Image.Target,
+		Workgroup: nonZero(&e.Workgroup), Subgroup: nonZero(&e.Subgroup),
+		DynamicShared: nonZero(&e.DynamicShared), FixedShared: nonZero(&e.FixedShared),
+		Resources: convertAll(e.Resources, newResourceJSON),
+		SpecConstants: convertAll(e.SpecConstants, func(c *ir.SpecConstant) specJSON {
+			return specJSON{c.ID, c.Name, c.Type, c.Size, c.Default, c.Value, c.Overridden}
+		}),
+		Inputs: convertAll(e.Inputs, newVariableJSON), Outputs: convertAll(e.Outputs, newVariableJSON), Shared: convertAll(e.Shared, newVariableJSON),
+		Locations:  convertAll(e.Locations, func(l *ir.Location) locationJSON { return locationJSON{l.Stage, l.File, l.Line} }),
+		Attributes: convertAll(e.Attributes, newAttributeJSON),
+		Extras:     convertAll(e.Extras, newExtraJSON),
+	}
+}
+
+func newResourceJSON(r *ir.Resource) resourceJSON {
+	return resourceJSON{
+		Kind: r.Kind, Name: r.Name, Type: r.Type, Access: r.Access, Stages: r.Stages, Hidden: r.Hidden, Unused: r.Unused,
+		Set: pointerIf(r.Descriptor, &r.Set), Binding: pointerIf(r.Descriptor, &r.Binding), Count: pointerIf(r.Descriptor, &r.Count),
+		Offset: pointerIf(!r.Descriptor && r.Offset+r.Size > 0, &r.Offset), Size: nonZero(&r.Size),
+		Members: convertAll(r.Members, newMemberJSON), Attributes: convertAll(r.Attributes, newAttributeJSON),
+	}
+}
+
+func newVariableJSON(f *ir.Field) fieldJSON {
+	return fieldJSON{
+		Name: f.Name, Type: f.Type, Size: nonZero(&f.Size), Lengths: f.Lengths, Stride: nonZero(&f.Stride),
+		Location: pointerIf(f.Located, &f.Location), BuiltIn: f.BuiltIn, Members: convertAll(f.Members, newMemberJSON),
+	}
+}
+
+func newMemberJSON(f *ir.Field) fieldJSON {
+	member := newVariableJSON(f)
+	member.Offset, member.Size = &f.Offset, &f.Size
+	return member
+}
+
+func newAttributeJSON(a *ir.Attribute) attributeJSON { return attributeJSON{a.Name, a.Value} }
+
+// newExtraJSON shows the value of a short extra, and only the size of a long one.
+func newExtraJSON(e *ir.Extra) extraJSON {
+	const short = 128
+	extra := extraJSON{Name: e.Name, Size: len(e.Data)}
+	if len(e.Data) > short {
+		return extra
+	}
+	if text := string(e.Data); printable(text) == text {
+		extra.Text = text
+	} else {
+		extra.Hex = hex.EncodeToString(e.Data)
+	}
+	return extra
+}

@@ -1,0 +1,245 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/exelink/exelink/internal/amdgpu"
+	"github.com/exelink/exelink/internal/catalog"
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/parallel"
+	"github.com/exelink/exelink/ir"
+	"github.com/exelink/exelink/link"
+)
+
+// input is one executable of a merge.
+type input struct {
+	operand int
+	name    string
+	member  link.Member
+	decoded *ir.Executable // as read
+	x       *ir.Executable // after --rename, --spec and --workgroup
+}
+
+func (in *input) kind() ir.Kind { return in.x.Images[0].Kind }
+
+func (in *input) target() string { return in.x.Images[0].Target }
+
+// decodeInputs finds the executables that the operands stand for.
+func (m *combination) decodeInputs() error {
+	found := make([][]input, len(m.paths))
+	walkErr := parallel.Each(len(m.paths), func(i int) (err error) {
+		found[i], err = m.membersOf(i)
+		return diag.In(m.paths[i], err)
+	})
+	var all []input
+	for _, in := range slices.Concat(found...) {
+		if in.member.Foreign != "" {
+			m.notices = append(m.notices, diag.Warnf("member-skipped", in.name, "left out: exelink only passes %s executables through", in.member.Foreign))
+		} else {
+			all = append(all, in)
+		}
+	}
+	namesOnly := m.onlyNamesMatter(all)
+	err := parallel.Each(len(all), func(i int) (err error) {
+		in := &all[i]
+		in.decoded, err = link.Decode(in.member.Data, &link.DecodeOptions{Origin: in.name, Format: ir.Format(m.c.String("from")), NamesOnly: namesOnly})
+		in.x = in.decoded
+		return err
+	})
+	if err := errors.Join(walkErr, err); err != nil {
+		return err
+	}
+	var errs []error
+	for i := range m.paths {
+		end := slices.IndexFunc(all, func(in input) bool { return in.operand != i })
+		if end < 0 {
+			end = len(all)
+		}
+		chosen, err := m.chooseMembers(all[:end])
+		m.inputs, all, errs = append(m.inputs, chosen...), all[end:], append(errs, diag.In(m.paths[i], err))
+	}
+	return errors.Join(errs...)
+}
+
+func (m *combination) membersOf(operand int) ([]input, error) {
+	path, data := m.paths[operand], m.data[operand]
+	o := &link.WalkOptions{}
+	if len(m.targets) == 1 {
+		o.Target = m.targets[0]
+	}
+	var inputs []input
+	for member, err := range walk(data, ir.Format(m.c.String("from")), o) {
+		if err != nil {
+			return nil, err
+		}
+		if member.Target == "" || m.wantsTarget(member.Target) {
+			inputs = append(inputs, input{operand: operand, name: displayName(path, member.Name), member: member})
+		}
+	}
+	if len(inputs) == 0 && len(m.targets) > 0 {
+		var targets []string
+		for member := range link.Walk(data, nil) {
+			targets = append(targets, member.Target)
+		}
+		return nil, errNoSuchTarget(m.targets, targets)
+	}
+	// Decoding a large library for every target, only to refuse it, would take long.
+	return inputs, m.checkOneTarget(inputs, func(in input) string { return in.member.Target })
+}
+
+// onlyNamesMatter reports whether bare images become the same kind of bare image,
+// with nothing asked for that needs their resources.
+func (m *combination) onlyNamesMatter(all []input) bool {
+	wanted := m.format
+	if wanted == catalog.Bundle {
+		wanted = "hsaco"
+	}
+	return !m.c.IsSet("spec") && !m.c.IsSet("workgroup") && !m.c.IsSet("runtime") && !slices.ContainsFunc(all, func(in input) bool {
+		return in.member.Format != cmp.Or(wanted, all[0].member.Format)
+	})
+}
+
+// chooseMembers narrows one operand's executables down to a backend and a target.
+func (m *combination) chooseMembers(members []input) ([]input, error) {
+	if len(members) == 0 {
+		return nil, diag.Errorf(diag.NotFound, "it holds no executable that exelink can link; `exelink info` shows what is in it")
+	}
+	if members[0].member.Name == "" {
+		return members, nil
+	}
+	// A module for several backends holds the same kernels once for each.
+	row, err := catalog.Lookup(m.format)
+	if m.format == catalog.Bundle {
+		row, err = catalog.Lookup("hsaco")
+	}
+	if fits := func(in input) bool { return row.Holds(in.kind()) }; err == nil && slices.ContainsFunc(members, fits) {
+		members = slices.DeleteFunc(slices.Clone(members), func(in input) bool {
+			if !fits(in) {
+				m.notices = append(m.notices, diag.Warnf("member-skipped", in.name, "left out: it is for another backend than %s", m.format))
+			}
+			return !fits(in)
+		})
+	}
+	chip := func(in input) string {
+		if in.kind() != ir.HSACO {
+			return ""
+		}
+		return in.target()
+	}
+	var targets []string
+	chosen := slices.DeleteFunc(slices.Clone(members), func(in input) bool {
+		targets = append(targets, chip(in))
+		return chip(in) != "" && !m.wantsTarget(chip(in))
+	})
+	if len(chosen) == 0 {
+		return nil, errNoSuchTarget(m.targets, targets)
+	}
+	return chosen, m.checkOneTarget(chosen, chip)
+}
+
+func (m *combination) wantsTarget(target string) bool {
+	return len(m.targets) == 0 || slices.ContainsFunc(m.targets, func(wanted string) bool { return amdgpu.TargetsAgree(wanted, target) })
+}
+
+func (m *combination) checkOneTarget(members []input, targetOf func(input) string) error {
+	var targets []string
+	for _, in := range members {
+		if target := targetOf(in); target != "" && !slices.Contains(targets, target) {
+			targets = append(targets, target)
+		}
+	}
+	for _, a := range targets {
+		if m.format != catalog.Bundle && slices.ContainsFunc(targets, func(b string) bool { return !amdgpu.TargetsAgree(a, b) }) {
+			return diag.Errorf(diag.TargetMismatch, "it holds code for several targets: %s; name one with --target, or pass --to bundle", listTargets(targets))
+		}
+	}
+	return nil
+}
+
+func errNoSuchTarget(wanted, found []string) error {
+	return diag.Errorf(diag.NotFound, "it holds no code for %s, only for %s; name one of those with --target", strings.Join(wanted, " or "), listTargets(found))
+}
+
+func listTargets(targets []string) string {
+	targets = slices.Compact(slices.Sorted(slices.Values(targets)))
+	return strings.TrimPrefix(strings.Join(targets, ", "), ", ")
+}
+
+// renameInputs applies --rename.
+func (m *combination) renameInputs() error {
+	const everywhere = -1
+	renamers := map[int]*renamer{everywhere: newRenamer("")}
+	for _, value := range m.c.StringSlice("rename") {
+		operands, rename := m.cutOperand(value)
+		old, name, err := cutPair(m.c, "rename", "[INPUT:]OLD=NEW", rename)
+		if operands == nil {
+			operands = []int{everywhere}
+		}
+		for _, operand := range operands {
+			if renamers[operand] == nil {
+				renamers[operand] = newRenamer("")
+			}
+			err = cmp.Or(err, renamers[operand].add(old, name))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !m.c.IsSet("rename") {
+		return nil
+	}
+	notices := make([][]ir.Notice, len(m.inputs))
+	err := parallel.Each(len(m.inputs), func(i int) (err error) {
+		in := &m.inputs[i]
+		names := renamers[everywhere].namesFor(in.x)
+		if own := renamers[in.operand]; own != nil {
+			maps.Copy(names, own.namesFor(in.x))
+		}
+		in.x, notices[i], err = link.Rename(in.x, names)
+		return err
+	})
+	m.notices = append(m.notices, slices.Concat(notices...)...)
+	errs := []error{err, renamers[everywhere].checkAllUsed()}
+	for operand, path := range m.paths {
+		if own := renamers[operand]; own != nil {
+			errs = append(errs, diag.In(path, own.checkAllUsed()))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// cutOperand takes "INPUT:" off a value. INPUT is a path, a file name, or a position
+// counted from 1.
+func (m *combination) cutOperand(value string) (operands []int, rest string) {
+	spellings := []func(i int) string{
+		func(i int) string { return m.paths[i] },
+		func(i int) string { return filepath.Clean(m.paths[i]) },
+		func(i int) string { return filepath.Base(m.paths[i]) },
+		func(i int) string { return strconv.Itoa(i + 1) },
+	}
+	for _, spell := range spellings {
+		for i := range m.paths {
+			if after, ok := strings.CutPrefix(value, spell(i)+":"); ok {
+				operands, rest = append(operands, i), after
+			}
+		}
+		if operands != nil {
+			return operands, rest
+		}
+	}
+	return nil, value
+}
+
+func (m *combination) setValues() error {
+	errs := make([]error, len(m.inputs))
+	for i := range m.inputs {
+		m.inputs[i].x, errs[i] = m.edits.setValues(m.inputs[i].x)
+	}
+	return errors.Join(append(errs, m.edits.checkValuesUsed())...)
+}
