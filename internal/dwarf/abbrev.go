@@ -1,6 +1,7 @@
 package dwarf
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/exelink/exelink/internal/wire"
@@ -31,8 +32,12 @@ type abbrevTable struct {
 	start, end uint64
 	dense      []abbreviation // codes 1, 2, 3 and so on, as compilers number them
 	sparse     map[uint64]*abbreviation
-	// withRanges holds the offsets of the copies that rangesAbbreviation made.
-	withRanges map[*abbreviation]uint64
+	copies     map[reshaping]uint64 // the offsets of those that reshapeRoot made
+}
+
+type reshaping struct {
+	root  *abbreviation
+	specs string
 }
 
 func (t *abbrevTable) find(r *wire.Reader, code uint64) *abbreviation {
@@ -59,7 +64,7 @@ func (o *object) abbrevTable(key abbrevKey) (*abbrevTable, error) {
 	if t := o.abbrevs[key]; t != nil {
 		return t, nil
 	}
-	t := &abbrevTable{start: key.offset, sparse: map[uint64]*abbreviation{}}
+	t := &abbrevTable{start: key.offset, sparse: map[uint64]*abbreviation{}, copies: map[reshaping]uint64{}}
 	r := o.reader(debugAbbrev, key.offset)
 	for code := r.Uleb(); code != 0; code = r.Uleb() {
 		a := o.readAbbreviation(r, key.encoding)
@@ -106,32 +111,36 @@ func (o *object) roleOf(e encoding, tag uint64, s spec) role {
 	return roleNone
 }
 
-// rangesAbbreviation returns the offset of a copy of the unit's table in which
-// the root has DW_AT_ranges in the bytes of its DW_AT_high_pc. Other units may
-// share the table, so it cannot be changed in place.
-func (u *unit) rangesAbbreviation(root *abbreviation, size uint64) uint64 {
-	t := u.abbrevs
-	if offset, ok := t.withRanges[root]; ok {
-		return offset
-	}
-	replacement := []byte{byte(atRanges), byte(formSecOffset)}
-	if u.version < 4 && !u.wide {
-		replacement[1] = byte(formData4)
-	}
-	if size > offsetSize(u.wide) {
-		replacement = append(replacement, byte(atHiUser&0x7f|0x80), byte(atHiUser>>7), byte(formData4))
-	}
+// padding is the spec of an attribute that means nothing, and fills the bytes
+// that another no longer needs.
+func padding(f form) spec { return spec{attribute: atHiUser, form: f} }
+
+// reshapeRoot gives the unit a copy of its abbreviations, in which some
+// attributes of the root are replaced by others that take the same bytes.
+// Other units may share the table, so it cannot be changed in place.
+func (u *unit) reshapeRoot(root *abbreviation, replacements map[attribute][]spec) {
+	t, in := u.abbrevs, u.in[debugAbbrev]
+	var specs []byte
 	r := u.reader(debugAbbrev, root.specsAt)
 	at := r.Pos()
-	for s, ok := nextSpec(r); ok && s.attribute != atHighPC; s, ok = nextSpec(r) {
+	for old, ok := nextSpec(r); ok; old, ok = nextSpec(r) {
+		if replacements[old.attribute] == nil {
+			specs = append(specs, in[at:r.Pos()]...)
+		} else if old.form == formIndirect {
+			u.r.Fail(unsupportedf(u.holder, "a unit that must change its shape, and uses DW_FORM_indirect"))
+		}
+		for _, s := range replacements[old.attribute] {
+			specs = binary.AppendUvarint(binary.AppendUvarint(specs, uint64(s.attribute)), uint64(s.form))
+		}
 		at = r.Pos()
 	}
-	offset, in := u.size(debugAbbrev), u.in[debugAbbrev]
-	u.out[debugAbbrev] = append(append(append(u.out[debugAbbrev], in[t.start:at]...), replacement...), in[r.Pos():t.end]...)
-	u.r.Fail(u.budget.Spend(debugAbbrev.String(), t.end-t.start))
-	if t.withRanges == nil {
-		t.withRanges = map[*abbreviation]uint64{}
+	key := reshaping{root, string(specs)}
+	offset, ok := t.copies[key]
+	if !ok {
+		offset = u.size(debugAbbrev)
+		u.out[debugAbbrev] = append(append(append(u.out[debugAbbrev], in[t.start:root.specsAt]...), specs...), in[at:t.end]...)
+		u.r.Fail(u.budget.Spend(debugAbbrev.String(), t.end-t.start))
+		t.copies[key] = offset
 	}
-	t.withRanges[root] = offset
-	return offset
+	le.PutUint32(u.out[u.holder][u.abbrevAt:], uint32(offset))
 }

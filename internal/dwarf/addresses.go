@@ -1,10 +1,6 @@
 package dwarf
 
-import (
-	"slices"
-
-	"github.com/exelink/exelink/internal/wire"
-)
+import "github.com/exelink/exelink/internal/wire"
 
 // moveAddressTable translates every slot of .debug_addr as the address of an
 // instruction or a variable. Attributes that know better correct theirs.
@@ -119,7 +115,7 @@ func (u *unit) moveRootExtent(root *abbreviation, low, high field) {
 		return
 	}
 	size := high.end - high.at
-	if fixed, _ := u.fixedSize(high.form); fixed != size || size != 8 && size != offsetSize(u.wide) || slices.ContainsFunc(root.steps, isIndirect) {
+	if fixed, _ := u.fixedSize(high.form); fixed != size || size != 8 && size != offsetSize(u.wide) {
 		u.r.Fail(unsupportedf(u.holder, "a unit whose code was taken apart, and no room to list the parts"))
 		return
 	}
@@ -128,10 +124,16 @@ func (u *unit) moveRootExtent(root *abbreviation, low, high field) {
 	w.add(u.r, old, nil)
 	high.overwrite(u.out[u.holder], 0)
 	u.point(u.r, u.holder, high.at, w.section, w.finish())
-	le.PutUint32(u.out[u.holder][u.abbrevAt:], uint32(u.rangesAbbreviation(root, size)))
-}
 
-func isIndirect(s spec) bool { return s.form == formIndirect }
+	specs := []spec{{attribute: atRanges, form: formSecOffset}}
+	if u.version < 4 && !u.wide {
+		specs[0].form = formData4
+	}
+	if size > offsetSize(u.wide) {
+		specs = append(specs, padding(formData4))
+	}
+	u.reshapeRoot(root, map[attribute][]spec{atHighPC: specs})
+}
 
 // asBase makes all tombstones one, since as a base 0 means something else.
 func asBase(address uint64) uint64 {

@@ -45,7 +45,7 @@ func Edit(input Input, strip native.Strip) (sections []elfedit.Section, changed 
 		edited.Data = o.out[s]
 		if source := o.source[s]; bytes.Equal(o.out[s], o.in[s]) {
 			edited.Name, edited.Flags, edited.Align, edited.Data = source.Name, source.Flags, source.Align, source.Data
-		} else if isCompressed(source) {
+		} else if source != nil && isCompressed(source) {
 			if err := deflate(&edited); err != nil {
 				return nil, false, nil, err
 			}

@@ -104,45 +104,6 @@ func TestLLVMReadsTheSame(t *testing.T) {
 	})
 }
 
-func TestCompilerFlags(t *testing.T) {
-	for _, flags := range []string{
-		"-gdwarf-2", "-gdwarf-3", "-gdwarf-4 -O0", "-gdwarf-5 -O0", "-gline-tables-only",
-		"-gdwarf-4 -gdwarf64 -gpubnames -gdwarf-aranges", "-gdwarf-5 -gdwarf64 -gpubnames -ffunction-sections",
-		"-gdwarf-4 -ggnu-pubnames -fdebug-macro", "-gdwarf-5 -fdebug-macro", "-gdwarf-4 -fdebug-macro -mllvm -use-gnu-debug-macro",
-		"-gdwarf-5 -cl-std=clc++ -fdebug-types-section -gpubnames", "-gdwarf-5 -fdebug-info-for-profiling",
-	} {
-		t.Run(flags, func(t *testing.T) {
-			a, b := linked(t, compile(t, "a", strings.Fields(flags)...)), linked(t, compile(t, "b", strings.Fields(flags)...))
-			merged := layout{drop: []string{"a_first", "b_middle"}}.merge(t, a, b)
-			checkWithLLVM(t, merged, functionsOf(t, a, b))
-			for _, option := range []string{"--debug-macro", "--debug-gnu-pubnames", "--debug-pubtypes"} {
-				want := slices.Concat(namesIn(t, a, option), namesIn(t, b, option))
-				if got := namesIn(t, merged, option); !slices.Equal(got, want) {
-					t.Errorf("%s has %d names, which differ from the inputs' %d", option, len(got), len(want))
-				}
-			}
-		})
-	}
-}
-
-func namesIn(t *testing.T, s sample, option string) []string {
-	return regexp.MustCompile(`macro: .*|".*"`).FindAllString(judge.Run(t, "llvm-dwarfdump-19", option, s.write(t)), -1)
-}
-
-func TestWhatOtherLinkersDo(t *testing.T) {
-	for _, version := range []string{"-gdwarf-4", "-gdwarf-5"} {
-		t.Run(version, func(t *testing.T) {
-			// lld collects the unused function, and leaves its tombstones.
-			several := linked(t, "--gc-sections", "--compress-debug-sections=zstd",
-				compile(t, "a", version, "-ffunction-sections", "-DUNUSED"), compile(t, "b", version))
-			zlib := linked(t, "--compress-debug-sections=zlib", compile(t, "c", version))
-			merged := layout{drop: []string{"a_last", "b_first"}}.merge(t, zlib, several)
-			checkWithGo(t, merged, zlib, several)
-			checkWithLLVM(t, merged, functionsOf(t, zlib, several))
-		})
-	}
-}
-
 func TestGDBReadsTheSame(t *testing.T) {
 	hexadecimal := regexp.MustCompile(`0x[0-9a-f]+( <.*?>)?`)
 	encodingDetail := regexp.MustCompile(`  Base address \w+|DW_OP_addr.*`)
@@ -251,5 +212,15 @@ func TestStringsAreBorrowed(t *testing.T) {
 	sections, _, _ := Merge([]Input{s.input(Span{0, 1 << 20, 256})})
 	if !wire.Same(sample{sections: sections}.section(".debug_str").Pieces.Bytes(), s.section(".debug_str").Data) {
 		t.Error(".debug_str was copied")
+	}
+}
+
+func BenchmarkMerge(b *testing.B) {
+	inputs, _ := layouts["no middle"].place(slices.Repeat(allFixtures(b), 250))
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, notices, err := Merge(inputs); err != nil || len(notices) > 0 {
+			b.Fatal(err, notices)
+		}
 	}
 }

@@ -40,13 +40,14 @@ func joinPath(dir, name string) string {
 	return dir + "/" + name
 }
 
-func (u *unit) remapRootPaths(fields []rootField) {
+func (u *unit) remapRootPaths(root *abbreviation, fields []rootField) {
 	if u.edit.RemapPath == nil {
 		return
 	}
 	if i := slices.IndexFunc(fields, func(f rootField) bool { return f.attribute == atCompDir }); i >= 0 {
 		u.compDir, _ = u.rootString(fields[i].field)
 	}
+	reshaped := map[attribute][]spec{}
 	for _, f := range fields {
 		dir := u.compDir
 		switch f.attribute {
@@ -62,9 +63,31 @@ func (u *unit) remapRootPaths(fields []rootField) {
 		case f.form != formString:
 			u.edit.replaced[namedAt] = remapped
 		default:
-			u.r.Fail(unsupportedf(u.holder, "a path inside an entry"))
+			reshaped[f.attribute] = u.moveOutOfEntry(f, remapped)
 		}
 	}
+	if len(reshaped) > 0 {
+		u.reshapeRoot(root, reshaped)
+	}
+}
+
+// moveOutOfEntry replaces a string inside an entry, where an assembler puts it,
+// by an offset into .debug_str, since the entry must keep its size.
+func (u *unit) moveOutOfEntry(f rootField, text string) []spec {
+	old, size := u.out[u.holder][f.at:f.end], offsetSize(u.wide)
+	if uint64(len(old)) < size {
+		u.r.Fail(unsupportedf(u.holder, "a path too short to be replaced"))
+		return nil
+	}
+	clear(old)
+	u.point(u.r, u.holder, f.at, debugStr, 0)
+	u.edit.replaced[position{u.holder, f.at}] = text
+	specs := []spec{{attribute: f.attribute, form: formStrp}}
+	if rest := old[size:]; len(rest) > 0 {
+		copy(rest, strings.Repeat(" ", len(rest)-1))
+		specs = append(specs, padding(formString))
+	}
+	return specs
 }
 
 // rootString returns a string, and the place that holds its offset.

@@ -210,7 +210,7 @@ func (s sample) read(t testing.TB) reading {
 		}
 		text := entry.Tag.String()
 		for _, f := range entry.Field {
-			if f.Attr != godwarf.AttrHighpc && (f.Class == godwarf.ClassString || f.Class == godwarf.ClassConstant) {
+			if f.Attr != godwarf.AttrHighpc && f.Attr != godwarf.Attr(atHiUser) && (f.Class == godwarf.ClassString || f.Class == godwarf.ClassConstant) {
 				text += fmt.Sprintf(" %v=%v", f.Attr, f.Val)
 			}
 		}

@@ -53,6 +53,14 @@ func (m *spanMap) whole(e extent) (delta uint64, ok bool) {
 	return uint64(m.recent.Delta), e.end <= m.recent.End && !isTombstone(e.start)
 }
 
+// roomAfter returns how many bytes from old on are now found at moved.
+func (m *spanMap) roomAfter(old, moved uint64) uint64 {
+	if delta, ok := m.whole(extent{old, old + 1}); ok && old+delta == moved {
+		return m.recent.End - old
+	}
+	return 0
+}
+
 // address translates the address of an instruction or a variable.
 func (m *spanMap) address(a uint64) uint64 { return m.translate(a, a) }
 

@@ -165,7 +165,7 @@ func (u *unit) rewriteRoot() {
 		return
 	}
 	if u.edit != nil {
-		u.remapRootPaths(fields)
+		u.remapRootPaths(root, fields)
 	}
 	for _, f := range fields {
 		if f.role == roleBase {

@@ -10,30 +10,29 @@ func (r *Reader) Skip(n uint64) {
 }
 
 // Uleb reads an unsigned LEB128 number. Bits past the 64th are lost.
-func (r *Reader) Uleb() uint64 {
-	value, _ := r.leb()
-	return value
+func (r *Reader) Uleb() (value uint64) {
+	if r.err != nil {
+		return 0
+	}
+	for data, pos, shift := r.data, r.pos, uint(0); pos < uint64(len(data)); pos++ {
+		b := data[pos]
+		value |= uint64(b&0x7f) << shift
+		if b < 0x80 {
+			r.pos = pos + 1
+			return value
+		}
+		shift += 7
+	}
+	r.Failf(r.pos, "the number has no end")
+	return 0
 }
 
 // Sleb reads a signed LEB128 number.
 func (r *Reader) Sleb() int64 {
-	value, bits := r.leb()
-	unused := 64 - min(bits, 64)
+	start := r.pos
+	value := r.Uleb()
+	unused := 64 - min(7*(r.pos-start), 64)
 	return int64(value<<unused) >> unused
-}
-
-func (r *Reader) leb() (value, bits uint64) {
-	for pos := r.pos; pos < uint64(len(r.data)) && r.err == nil; pos++ {
-		b := r.data[pos]
-		value |= uint64(b&0x7f) << bits
-		bits += 7
-		if b < 0x80 {
-			r.pos = pos + 1
-			return value, bits
-		}
-	}
-	r.Failf(r.pos, "the number has no end")
-	return 0, 0
 }
 
 // AppendSleb appends a signed LEB128 number. For an unsigned one, there is

@@ -1,0 +1,136 @@
+package dwarf
+
+import (
+	"bytes"
+	"debug/elf"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/exelink/exelink/internal/judge"
+	"github.com/exelink/exelink/internal/native"
+)
+
+func remapping(old, replacement string) native.Strip {
+	return native.Strip{RemapPath: func(path string) string {
+		if rest, ok := strings.CutPrefix(path, old); ok {
+			return replacement + rest
+		}
+		return path
+	}}
+}
+
+// edited fails the test unless the edit changes s, and changes nothing more when
+// it is done again.
+func edited(t *testing.T, s sample, strip native.Strip) sample {
+	t.Helper()
+	sections, changed, notices, err := Edit(s.input(), strip)
+	if !changed || len(notices) > 0 || err != nil {
+		t.Fatalf("%s: changed is %v, with %+v and %v", s.name, changed, notices, err)
+	}
+	s.sections = sections
+	if _, changed, _, _ := Edit(s.input(), strip); changed {
+		t.Errorf("%s: a second edit changes it again", s.name)
+	}
+	return s
+}
+
+func checkReplaced(t *testing.T, before, after sample, old, replacement string) {
+	t.Helper()
+	if bytes.Contains(after.bytes(), []byte(old)) {
+		t.Errorf("%s still holds %q", after.name, old)
+	}
+	text := func(s sample) string { return strings.ReplaceAll(fmt.Sprint(s.read(t)), "/./", "/") }
+	if diff := cmp.Diff(strings.ReplaceAll(text(before), old, replacement), text(after)); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", after.name, diff)
+	}
+}
+
+func TestSourcesAreRemoved(t *testing.T) {
+	const source = "return product ^"
+	for _, s := range []sample{fixture(t, "v5"), fixture(t, "v5names"), layouts["no first"].merge(t, allFixtures(t)...)} {
+		if !bytes.Contains(s.bytes(), []byte(source)) {
+			t.Fatalf("%s has no source text", s.name)
+		}
+		checkReplaced(t, s, edited(t, s, native.Strip{Sources: true}), source, "")
+	}
+}
+
+func TestPathsAreRemapped(t *testing.T) {
+	for _, s := range append(allFixtures(t), fixture(t, "v5names"), layouts["no first"].merge(t, allFixtures(t)...)) {
+		for _, replacement := range []string{"/s", "/a/path/that/is/longer/than/the/old/one"} {
+			checkReplaced(t, s, edited(t, s, remapping("/home/builder", replacement)), "/home/builder", replacement)
+		}
+	}
+}
+
+func TestPrefixThatReachesIntoAName(t *testing.T) {
+	for _, s := range allFixtures(t) {
+		rows := fmt.Sprint(edited(t, s, remapping("/home/builder/project/three", "/else/four")).read(t).Code)
+		if !strings.Contains(rows, "/else/four.cl:") || strings.Contains(rows, "three.cl") {
+			t.Errorf("%s: %s", s.name, rows)
+		}
+	}
+}
+
+func TestLLVMReadsEdits(t *testing.T) {
+	strip := remapping("/home/builder", "/src")
+	strip.Sources = true
+	for _, s := range append(allFixtures(t), fixture(t, "v5names")) {
+		want := functionsOf(t, s)
+		for name, f := range want {
+			f.Entries, f.Lines = strings.ReplaceAll(f.Entries, "/home/builder", "/src"), strings.ReplaceAll(f.Lines, "/home/builder", "/src")
+			want[name] = f
+		}
+		after := edited(t, s, strip)
+		checkWithLLVM(t, after, want)
+		if diff := cmp.Diff(namesIn(t, s, "--debug-macro"), namesIn(t, after, "--debug-macro")); diff != "" {
+			t.Errorf("%s: macros:\n%s", s.name, diff)
+		}
+	}
+}
+
+func TestPathsInsideEntries(t *testing.T) {
+	for _, version := range []string{"-gdwarf-4", "-gdwarf-5"} {
+		after := edited(t, assembled(t, version), remapping("/home/builder", "/a/longer/path/than/before"))
+		dump := judge.Run(t, "llvm-dwarfdump-19", "--debug-info", after.write(t))
+		if bytes.Contains(after.bytes(), []byte("builder")) || !strings.Contains(dump, `("/a/longer/path/than/before/project")`) || !strings.Contains(dump, "asm_last") {
+			t.Errorf("%s:\n%s", version, dump)
+		}
+		judge.Run(t, "llvm-dwarfdump-19", "--verify", layout{}.merge(t, after).write(t))
+	}
+}
+
+func TestCompressedStaysCompressed(t *testing.T) {
+	plain := fixture(t, "v5")
+	packed := fixture(t, "v5")
+	for i := range packed.sections {
+		if err := deflate(&packed.sections[i]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	after := edited(t, packed, remapping("/home/builder", "/src"))
+	checkReplaced(t, plain, after, "/home/builder", "/src")
+	for _, s := range after.sections {
+		if s.Flags&elf.SHF_COMPRESSED == 0 {
+			t.Errorf("%s is no longer compressed", s.Name)
+		}
+	}
+}
+
+func TestNothingToEdit(t *testing.T) {
+	for _, strip := range []native.Strip{{}, {Sources: true}, remapping("/elsewhere", "/src")} {
+		if _, changed, notices, err := Edit(fixture(t, "v4").input(), strip); changed || notices != nil || err != nil {
+			t.Errorf("changed is %v, with %+v and %v", changed, notices, err)
+		}
+	}
+}
+
+func TestWhatCannotBeEditedIsDropped(t *testing.T) {
+	s := fixture(t, "v5").with(".debug_info", []byte("damaged"))
+	if sections, changed, notices, _ := Edit(s.input(), native.Strip{Sources: true}); !changed || len(sections) > 0 || len(notices) != 1 {
+		t.Errorf("changed is %v, with %d sections and %+v", changed, len(sections), notices)
+	}
+}
