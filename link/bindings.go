@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/exelink/exelink/internal/container/bundle"
+	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/container/vmfb"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/iree"
@@ -102,7 +102,7 @@ func (j *job) checkSameChip() error {
 	}
 	old := j.before.Images[0]
 	for _, image := range j.after.Images {
-		if image.Kind != old.Kind || image.Kind == ir.HSACO && !bundle.Agree(image.Target, old.Target) {
+		if image.Kind != old.Kind || image.Kind == ir.HSACO && !amdgpu.TargetsAgree(image.Target, old.Target) {
 			return diag.FileErrorf(diag.TargetMismatch, j.origin, "the container has this member as %s code for %s, and the new code is %s for %s; compile it for the same target", old.Kind, old.Target, image.Kind, image.Target)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/exelink/exelink/formats/rocm"
+	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/container/bundle"
 	"github.com/exelink/exelink/internal/diag"
@@ -109,7 +110,7 @@ func (b *bundler) file(code []byte, origin string) error {
 		return err
 	}
 	for i, other := range b.entries[1:] {
-		if bundle.Agree(target, other.Target()) {
+		if amdgpu.TargetsAgree(target, other.Target()) {
 			return diag.Errorf(diag.Conflict, "its code for %s and that of %s for %s suit the same device, and HIP would load only one; merge them, or compile both with the same features", target, b.origins[i], other.Target())
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/exelink/exelink/formats/rocm"
+	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/container/bundle"
 	"github.com/exelink/exelink/internal/container/hostelf"
 	"github.com/exelink/exelink/internal/diag"
@@ -98,7 +99,7 @@ func (f *fatBinary) walk(target string, visit func(Member) error) error {
 		entries, members, err := f.entries(i)
 		for k := 0; err == nil && k < len(members); k++ {
 			switch m := members[k]; {
-			case len(m.Data) == 0, target != "" && m.Target != "" && !bundle.Agree(m.Target, target):
+			case len(m.Data) == 0, target != "" && m.Target != "" && !amdgpu.TargetsAgree(m.Target, target):
 			case bundle.Is(m.Data):
 				var inner *fatBinary
 				if inner, err = f.inside(i, m); err == nil {

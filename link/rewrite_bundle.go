@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/exelink/exelink/formats/rocm"
+	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/container/bundle"
 	"github.com/exelink/exelink/internal/container/hostelf"
 	"github.com/exelink/exelink/internal/diag"
@@ -163,7 +164,10 @@ func (r *rewriter) keeps(target string) (kept bool) {
 	}
 	r.targets.present[target] = true
 	for _, wanted := range r.options.KeepTargets {
-		if bundle.Serves(target, wanted) {
+		// HIP compiles SPIR-V for whatever chip it finds.
+		if target == "amdgcnspirv" {
+			kept = true
+		} else if amdgpu.RunsOn(target, wanted) {
 			kept, r.targets.matched[wanted] = true, true
 		}
 	}

@@ -190,12 +190,8 @@ func (m *Module) orderSegments() error {
 
 func byOffset(a, b *Segment) int { return cmp.Compare(a.Offset, b.Offset) }
 
-// FlatBufferSize returns the size of the module's own tables, with the bytecode,
-// the embedded segments and the debug database.
-func (m *Module) FlatBufferSize() uint64 { return m.end - m.start }
-
-// BytecodeSize returns the size of the host code.
-func (m *Module) BytecodeSize() uint64 {
+// Bytecode returns the host code.
+func (m *Module) Bytecode() []byte {
 	_, root := m.root()
-	return uint64(len(root.Vector(m.layout.slot("bytecode_data"), 1)))
+	return root.Vector(m.layout.slot("bytecode_data"), 1)
 }

@@ -32,7 +32,7 @@ func (m *Module) newCopier(edit *Edit, place map[*Segment]uint64, size uint64) *
 
 // rebuild returns the FlatBuffer with its size prefix, padded so that BASE follows.
 func (m *Module) rebuild(edit *Edit, place map[*Segment]uint64) ([]byte, error) {
-	size := m.FlatBufferSize() + m.FlatBufferSize()/8
+	size := m.end + m.end/8
 	for s, data := range edit.Segments {
 		if s.Embedded {
 			size += uint64(len(data))
