@@ -57,7 +57,7 @@ func emit(ctx context.Context, x *ir.Executable, o *EmitOptions) (wire.Rope, []i
 		return wire.Rope{}, nil, err
 	}
 	e := emitter{ctx: ctx, options: o, x: x}
-	for _, pass := range []func() error{e.chooseFormat, e.convertKinds, e.checkTargets, e.stripTable, e.fitToFormat, e.settleImages, e.encode} {
+	for _, pass := range []func() error{e.chooseFormat, e.prepareBIF, e.convertKinds, e.checkTargets, e.stripTable, e.fitToFormat, e.settleImages, e.encode} {
 		err := pass()
 		if ctx.Err() != nil {
 			return wire.Rope{}, nil, ctx.Err()

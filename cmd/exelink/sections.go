@@ -1,16 +1,103 @@
 package main
 
-import "github.com/exelink/exelink/internal/diag"
+import (
+	"strings"
+
+	"github.com/exelink/exelink/formats/acl"
+	"github.com/exelink/exelink/internal/bif"
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/elfedit"
+)
 
 // partKind is the flag that names a part of an ELF file: "section" or "symbol".
 type partKind string
 
-// extractPart returns the bytes of a section or a symbol of an executable.
-func extractPart(_ []byte, kind partKind, name string) ([]byte, error) {
-	return nil, diag.Errorf(diag.NotFound, "there is no %s %q; `exelink info` lists them", kind, name)
+const sectionPart partKind = "section"
+
+// extractPart returns the bytes of a section or a symbol of any ELF file.
+func extractPart(data []byte, kind partKind, name string) ([]byte, error) {
+	if acl.Identify(data) == "" {
+		return extractFromELF(data, kind, name)
+	}
+	file, err := acl.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	if kind == sectionPart {
+		return file.Section(name)
+	}
+	_, name = splitSymbol(name)
+	return file.Symbol(name)
 }
 
-// replacePart returns an executable with a section or a symbol replaced or inserted.
-func replacePart(_ []byte, kind partKind, name string, _ []byte) ([]byte, error) {
-	return nil, diag.Errorf(diag.NotFound, "there is no %s %q; `exelink info` lists them", kind, name)
+func extractFromELF(data []byte, kind partKind, name string) ([]byte, error) {
+	if !elfedit.Is(data) {
+		return nil, diag.Errorf(diag.Unsupported, "this is not an ELF file, so it has no %ss; copy its code out with --images first", kind)
+	}
+	file, err := elfedit.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	if kind != sectionPart {
+		return file.SymbolBytes(name)
+	}
+	if index := file.Index(name); index != 0 {
+		return file.Sections[index].Data, nil
+	}
+	return nil, bif.ErrNoSection(name)
+}
+
+// splitSymbol reads [SECTION:]SYMBOL. Section names start with a dot, and the
+// names of BIF's symbols do not.
+func splitSymbol(text string) (section, symbol string) {
+	if section, symbol, ok := strings.Cut(text, ":"); ok && strings.HasPrefix(section, ".") {
+		return section, symbol
+	}
+	return "", text
+}
+
+// replacePart returns a BIF with a section or a symbol replaced or inserted.
+func replacePart(data []byte, kind partKind, name string, contents []byte) ([]byte, error) {
+	return editBIF(data, kind, func(file *acl.File) error {
+		if kind == sectionPart {
+			return file.SetSection(name, contents)
+		}
+		section, symbol := splitSymbol(name)
+		return file.SetSymbol(section, symbol, contents)
+	})
+}
+
+// removePart returns a BIF without a section or a symbol.
+func removePart(data []byte, kind partKind, name string) ([]byte, error) {
+	return editBIF(data, kind, func(file *acl.File) error {
+		if kind == sectionPart {
+			return file.RemoveSection(name)
+		}
+		_, name = splitSymbol(name)
+		return file.RemoveSymbol(name)
+	})
+}
+
+func editBIF(data []byte, kind partKind, edit func(*acl.File) error) ([]byte, error) {
+	if acl.Identify(data) == "" {
+		return nil, diag.Errorf(diag.Unsupported, "only in a BIF can a %s be changed by itself, since elsewhere code depends on where its parts are; replace a whole member with --member", kind)
+	}
+	file, err := acl.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	if err := edit(file); err != nil {
+		return nil, err
+	}
+	edited, err := file.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	// A file that could be read must not become one that cannot.
+	if _, err := acl.Decode(edited, acl.Identify(edited)); err != nil {
+		if _, before := acl.Decode(data, acl.Identify(data)); before == nil {
+			return nil, diag.Within("the edited file would not be readable", err)
+		}
+	}
+	return edited, nil
 }

@@ -34,16 +34,16 @@ func RouteBetween(from, to ir.Kind) Route {
 		return Route{Method: Upgraded}
 	case from == ir.Opaque || to == ir.Opaque:
 		return Route{Refused, "SPIR-V that the HIP runtime compiles fits only in a HIP1 file of its own; compile the program for a chip instead"}
+	case to != ir.HSACO && to != ir.SPIRV:
+		return bifRoute(from, to)
 	case from == ir.CPU:
 		return Route{Refused, "x86 code does not run on a GPU; compile the source again"}
 	case to == ir.SPIRV:
 		return Route{Refused, "machine code cannot be turned back into SPIR-V; compile the source for Vulkan or OpenCL"}
-	case from == ir.AMDIL && to == ir.HSACO:
+	case from == ir.AMDIL:
 		return Route{Refused, "AMDIL kernels expect constant buffers and UAV tables, which a code object's launcher does not supply; compile the source again"}
-	case from == ir.HSAILOld && to == ir.HSACO:
-		return Route{Refused, "BIF 3.0 kernels start with an undocumented stub and reach their data in an unknown way; compile the source again"}
 	}
-	return Route{Refused, "the two flavours of BIF code have different calling conventions and metadata; keep them in separate files"}
+	return Route{Refused, "BIF 3.0 kernels start with an undocumented stub and reach their data in an unknown way; compile the source again"}
 }
 
 // KindFor returns the one kind that images of the given kinds take in this format.

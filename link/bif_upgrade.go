@@ -1,0 +1,56 @@
+package link
+
+import (
+	"errors"
+
+	"github.com/exelink/exelink/internal/amdgpu"
+	"github.com/exelink/exelink/internal/bif"
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/ir"
+)
+
+// upgradeBIF replaces each hsail-co image with a current code object.
+func (e *emitter) upgradeBIF() error {
+	return e.replaceLegacyImages(func(image *ir.Image) bool { return image.Kind == ir.HSAILCO }, e.upgrade)
+}
+
+func (e *emitter) upgrade(image *ir.Image, entries []ir.Entry) (*ir.Image, []ir.Entry, []ir.Notice, error) {
+	minimal, notices, err := bif.Upgrade(image, entries)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	current := &ir.Image{Kind: ir.HSACO, Origin: image.Origin}
+	current.Data = minimal
+	var found []ir.Entry
+	if current.Target, found, err = amdgpu.Reflect(current.Data); err != nil {
+		return nil, nil, nil, err
+	}
+	if err := e.checkLegacyArguments(found); err != nil {
+		return nil, nil, nil, err
+	}
+	return current, found, append(notices, diag.Warnf("legacy-arguments", image.Origin,
+		"its kernels keep their arguments after 48 hidden bytes, so they need a launcher that follows the metadata, as HIP and ROCm's OpenCL do; this conversion has not been tested on AMD hardware")), nil
+}
+
+// checkLegacyArguments refuses upgraded kernels that IREE would not launch as their
+// code expects. Its HIP drivers let HIP place each argument; its HSA driver does not.
+func (e *emitter) checkLegacyArguments(entries []ir.Entry) error {
+	switch {
+	case e.row.Bare || e.writesBIF():
+		return nil
+	case e.row.Format.Name() == "amd1":
+		return diag.Errorf(diag.Unsupported, "its kernels read their arguments after 48 hidden bytes, and IREE's HSA driver packs them from offset 0; write hip1 or hsaco instead")
+	}
+	var errs []error
+	for i := range entries {
+		var hasValues bool
+		for _, arg := range entries[i].Resources {
+			isValue := arg.Kind == ir.ByValue && arg.Size == 4
+			if hasValues = hasValues || isValue; !arg.Hidden && !isValue && (arg.Kind != ir.GlobalBuffer || hasValues) {
+				errs = append(errs, diag.Errorf(diag.Unsupported, "argument %q of %q (%s) does not fit what IREE passes, which is buffers followed by 32-bit values; write a bare .hsaco instead", arg.Name, entries[i].Name, arg.Type))
+				break
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
