@@ -7,6 +7,8 @@ import (
 	"github.com/exelink/exelink/internal/bif"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/elfedit"
+	"github.com/exelink/exelink/internal/files"
+	"github.com/exelink/exelink/ir"
 )
 
 // partKind is the flag that names a part of an ELF file: "section" or "symbol".
@@ -45,6 +47,22 @@ func extractFromELF(data []byte, kind partKind, name string) ([]byte, error) {
 		return file.Sections[index].Data, nil
 	}
 	return nil, bif.ErrNoSection(name)
+}
+
+// legacyCode returns what a device's driver takes out of a legacy BIF, whose image is
+// the whole file. Each name is a suffix for that of the file. Other images yield nothing.
+func legacyCode(image *ir.Image) ([]files.Item, error) {
+	if acl.Identify(image.Data) == "" {
+		return nil, nil
+	}
+	binaries, err := bif.DeviceBinaries(image.Data)
+	if err == nil && len(binaries) == 0 {
+		err = diag.Errorf(diag.NotFound, "it holds no machine code; pass --sources for the source and IR that it has")
+	}
+	extension := map[ir.Kind]string{ir.AMDIL: ".cal", ir.CPU: ".o", ir.HSAILOld: ".isa", ir.HSAILCO: ".co"}[image.Kind]
+	return convertAll(binaries, func(b *bif.Binary) files.Item {
+		return files.Item{Name: wordIf(b.Name != "", "."+strings.ReplaceAll(b.Name, "/", "_")) + extension, Data: b.Data}
+	}), err
 }
 
 // splitSymbol reads [SECTION:]SYMBOL. Section names start with a dot, and the

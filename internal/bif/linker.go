@@ -150,7 +150,7 @@ func rename(image *ir.Image, names map[native.Key]string) ([]byte, []ir.Notice, 
 func (p *Program) renameKernel(k *kernel, name string) {
 	if p.isVersion2() {
 		p.replace(k.described, renameInText(k.described.Data(), k.name, name))
-	} else if k.metadata.name == kernelAffix.around(k.name) {
+	} else if k.metadata.name == kernelAffix.around(k.name) && k.metadata.name != storedName {
 		k.metadata.name = kernelAffix.around(name)
 		p.replace(k.described, k.bytes())
 	}
