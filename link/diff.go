@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode"
 
-	"github.com/exelink/exelink/internal/catalog"
-	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -35,45 +33,23 @@ func Diff(a, b *ir.Executable) ([]Change, error) {
 	if err := errors.Join(checkShape(a), checkShape(b)); err != nil {
 		return nil, err
 	}
-	var d differ
-	var errA, errB error
-	d.printsA, errA = fingerprints(a, allOrdinals(a))
-	d.printsB, errB = fingerprints(b, allOrdinals(b))
-	debugA, errC := imageDebugData(a)
-	debugB, errD := imageDebugData(b)
-	if err := errors.Join(cmp.Or(errA, errC), cmp.Or(errB, errD)); err != nil {
+	var codeA, codeB code
+	err := parallel.Do(func() error { return codeA.read(a) }, func() error { return codeB.read(b) })
+	if err != nil {
 		return nil, err
 	}
+	// A bare image has no table, and so no ordinals.
+	d := differ{codeA: &codeA, codeB: &codeB, unordered: isBare(a.Format) || isBare(b.Format)}
 	d.executables(a, b)
-	d.compare(Change{Path: "debug data in the code", Class: ir.Descriptive, Debug: true}, debugA, debugB)
+	d.images(a, b)
 	return d.changes, nil
 }
 
-func allOrdinals(x *ir.Executable) []int {
-	ordinals := make([]int, len(x.Entries))
-	for i := range ordinals {
-		ordinals[i] = i
-	}
-	return ordinals
-}
-
-func imageDebugData(x *ir.Executable) (string, error) {
-	var kinds []string
-	for _, image := range x.Images {
-		survey, err := catalog.Linker(image.Kind).Survey(image)
-		if err != nil {
-			return "", diag.In(image.Origin, err)
-		}
-		kinds = append(kinds, survey.Debug...)
-	}
-	slices.Sort(kinds)
-	return strings.Join(slices.Compact(kinds), ", "), nil
-}
-
 type differ struct {
-	printsA, printsB []native.Fingerprint // nil to leave the code out
-	entry            string
-	changes          []Change
+	codeA, codeB *code // nil to leave the code out
+	unordered    bool
+	entry        string
+	changes      []Change
 }
 
 // compare records a change like c if the two values differ.
@@ -139,10 +115,13 @@ func (d *differ) executables(a, b *ir.Executable) {
 			d.compare(whole, "ordinal "+strconv.Itoa(i), "")
 		default:
 			d.entry = a.Entries[i].Name
-			d.compare(Change{Path: "ordinal", Class: ir.Behaviour}, strconv.Itoa(i), strconv.Itoa(j))
-			if d.printsA != nil {
+			if !d.unordered {
+				d.compare(Change{Path: "ordinal", Class: ir.Behaviour}, strconv.Itoa(i), strconv.Itoa(j))
+			}
+			if d.codeA != nil {
 				d.compare(Change{Path: "target", Class: ir.Behaviour}, a.Entries[i].Image.Target, b.Entries[j].Image.Target)
-				d.compare(Change{Path: "code", Class: ir.Behaviour}, fmt.Sprintf("%x", d.printsA[i].Sum[:8]), fmt.Sprintf("%x", d.printsB[j].Sum[:8]))
+				d.compare(Change{Path: "code", Class: ir.Behaviour}, fmt.Sprintf("%x", d.codeA.prints[i].Sum[:8]), fmt.Sprintf("%x", d.codeB.prints[j].Sum[:8]))
+				d.declarations(&a.Entries[i], &b.Entries[j])
 			}
 			d.entries(&a.Entries[i], &b.Entries[j])
 		}

@@ -49,6 +49,26 @@ func (d *differ) launchValues(a, b *ir.Entry) {
 	d.extras(a.Extras, b.Extras)
 }
 
+// declarations compares what a kernel's metadata says beyond the layout of its arguments.
+func (d *differ) declarations(a, b *ir.Entry) {
+	d.compare(Change{Path: "fixed shared memory", Class: ir.Behaviour}, showCount(a.FixedShared), showCount(b.FixedShared))
+	for i := range min(len(a.Resources), len(b.Resources)) {
+		if old, now := &a.Resources[i], &b.Resources[i]; !old.Descriptor && !now.Descriptor && old.Kind != ir.PushConstants {
+			if typeA, typeB := showType(old), showType(now); typeA != typeB {
+				d.compare(Change{Path: "argument " + strconv.Itoa(i) + " type", Class: ir.Descriptive}, typeA, typeB)
+			}
+		}
+	}
+}
+
+func showType(r *ir.Resource) string {
+	text := r.Type
+	for _, a := range r.Attributes {
+		text += " " + a.Name + "=" + a.Value
+	}
+	return strings.TrimSpace(text)
+}
+
 // placed is a resource with the name of its place in the layout or argument list.
 type placed struct {
 	place string

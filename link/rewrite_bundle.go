@@ -135,7 +135,20 @@ func (j *job) checkFiling(inHost bool) error {
 		return nil
 	}
 	_, err := j.checkReached(byHostName, func(string) bool { return true })
-	return err
+	return errors.Join(err, j.checkVariables())
+}
+
+// checkVariables refuses new code that lacks a variable which the host code registers.
+func (j *job) checkVariables() error {
+	before, errBefore := variablesOf(j.before)
+	after, errAfter := exportedVariables(j.out.Bytes())
+	errs := []error{errBefore, errAfter}
+	pair(before, after, func(v *variable) string { return v.name }, func(i, k int) {
+		if i >= 0 && (k < 0 || after[k].size != before[i].size) {
+			errs = append(errs, diag.FileErrorf(diag.Conflict, j.origin, "the host code may register the variable %q with %d bytes, and the new code has no such variable; compile the whole program again", before[i].name, before[i].size))
+		}
+	})
+	return errors.Join(errs...)
 }
 
 func (r *rewriter) nested(f *fatBinary, i int, m Member) ([]byte, error) {

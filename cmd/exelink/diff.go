@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/exelink/exelink/internal/inspect"
 	"github.com/exelink/exelink/ir"
-	"github.com/exelink/exelink/link"
 )
 
 func (s *session) diffVerb() *cli.Command {
@@ -18,7 +16,8 @@ func (s *session) diffVerb() *cli.Command {
 		Name:      "diff",
 		Usage:     "compare two files by meaning, not by layout",
 		UsageText: "exelink diff [flags] A B",
-		Description: `Compares entries, resources, code and debug data, across formats and revisions.
+		Description: `Compares entries, resources, code and debug data, across formats and revisions. Of two
+modules or two libraries, it also compares the host code and the weights.
 Exits 0 if they are the same and 1 if they differ.
 
 Example:
@@ -55,25 +54,30 @@ func (s *session) diff(c *cli.Context) error {
 	}
 	var sides []inspect.Side
 	err := s.eachInput(c.Args().Slice(), func(path string, data []byte) error {
-		side := inspect.Side{Data: data}
-		err := eachMember(c, path, data, func(m decodedMember) error {
-			side.Members, side.Executables = append(side.Members, m.Member), append(side.Executables, m.x)
-			return nil
-		})
+		side := inspect.Side{Name: path, Data: data}
+		for m, err := range walk(data, ir.Format(c.String("from")), nil) {
+			if err != nil {
+				return err
+			}
+			side.Members = append(side.Members, m)
+		}
 		sides = append(sides, side)
-		return err
+		return nil
 	})
 	if err != nil || s.failures > 0 {
 		return err
 	}
-	result := &diffJSON{outcome: outcome{File: c.Args().Get(0)}, Other: c.Args().Get(1), Changes: []changeJSON{}}
-	err = inspect.Diff(sides[0], sides[1], func(member string, change link.Change) {
-		result.Changes = append(result.Changes, changeJSON{member, change.Entry, change.Path, change.Old, change.New, change.Class, change.Debug})
-	})
+	s.working("comparing %s and %s", sides[0].Name, sides[1].Name)
+	changes, err := inspect.Diff(sides[0], sides[1])
 	if err != nil {
 		return err
 	}
-	result.Changes = slices.DeleteFunc(result.Changes, func(change changeJSON) bool { return change.Debug && c.Bool("ignore-debug") })
+	result := &diffJSON{outcome: outcome{File: sides[0].Name}, Other: sides[1].Name, Changes: []changeJSON{}}
+	for _, change := range changes {
+		if !change.Debug || !c.Bool("ignore-debug") {
+			result.Changes = append(result.Changes, changeJSON{change.Member, change.Entry, change.Path, change.Old, change.New, change.Class, change.Debug})
+		}
+	}
 	result.Same = len(result.Changes) == 0
 	s.answeredNo = !result.Same
 	switch {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ type verification struct {
 	c       *cli.Context
 	path    string
 	data    []byte
-	targets []string
+	targets map[string][]string // by bundle, since each holds its own kernels
 	faults  []error
 	notices []ir.Notice
 }
@@ -53,7 +54,7 @@ type verification struct {
 func (s *session) verify(c *cli.Context) error {
 	return s.eachInput(operands(c), func(path string, data []byte) error {
 		s.working("verifying %s", path)
-		v := verification{c: c, path: path, data: data}
+		v := verification{c: c, path: path, data: data, targets: map[string][]string{}}
 		for _, check := range []func() error{v.checkMembers, v.checkTargets, v.checkStripped, v.checkRuntime} {
 			if err := check(); err != nil {
 				return err
@@ -71,13 +72,17 @@ func (s *session) verify(c *cli.Context) error {
 
 func (v *verification) checkMembers() error {
 	err := eachMember(v.c, v.path, v.data, func(m decodedMember) error {
+		bundle := m.Name[:max(strings.LastIndex(m.Name, "/"), 0)]
 		if m.x == nil {
+			if m.Target != "" {
+				v.targets[bundle] = append(v.targets[bundle], m.Target)
+			}
 			return nil
 		}
 		name := displayName(v.path, m.Name)
 		v.faults = append(v.faults, diag.In(name, link.Verify(m.x)))
 		for _, image := range m.x.Images {
-			v.targets = append(v.targets, image.Target)
+			v.targets[bundle] = append(v.targets[bundle], image.Target)
 			if m.Target != "" && image.Kind == ir.HSACO && !amdgpu.TargetsAgree(m.Target, image.Target) {
 				v.faults = append(v.faults, diag.FileErrorf(diag.Invalid, name, "it is filed under %s but built for %s; make the bundle again with `exelink merge --to bundle`", m.Target, image.Target))
 			}
@@ -93,12 +98,37 @@ func (v *verification) checkMembers() error {
 func (v *verification) checkTargets() error {
 	for _, list := range v.c.StringSlice("target") {
 		for wanted := range strings.SplitSeq(list, ",") {
-			if !slices.ContainsFunc(v.targets, func(target string) bool { return amdgpu.RunsOn(target, wanted) }) {
-				v.faults = append(v.faults, diag.Errorf(diag.TargetMismatch, "it has no code for %s, only for %s; compile it for that chip", wanted, cmp.Or(listTargets(v.targets), "other backends")))
-			}
+			v.checkTarget(strings.ToLower(strings.TrimSpace(wanted)))
 		}
 	}
 	return nil
+}
+
+func (v *verification) checkTarget(wanted string) {
+	var lacking, others []string
+	for _, bundle := range slices.Sorted(maps.Keys(v.targets)) {
+		switch targets := v.targets[bundle]; {
+		case slices.ContainsFunc(targets, func(target string) bool { return suits(target, wanted) }):
+		case slices.Contains(targets, "amdgcnspirv") && strings.HasPrefix(wanted, "gfx"):
+			v.notices = append(v.notices, diag.Warnf("not-inspected", v.path, "it has only SPIR-V for %s, which HIP compiles when it loads the file", wanted))
+		default:
+			lacking, others = append(lacking, bundle), append(others, targets...)
+		}
+	}
+	switch {
+	case len(lacking) == len(v.targets):
+		v.faults = append(v.faults, diag.Errorf(diag.TargetMismatch, "it has no code for %s, only for %s; compile it for that chip", wanted, cmp.Or(listTargets(others), "other backends")))
+	case len(lacking) > 0:
+		v.faults = append(v.faults, diag.Errorf(diag.TargetMismatch, "there is no code for %s in %d of its %d bundles, such as bundle %s; compile every source file for that chip", wanted, len(lacking), len(v.targets), lacking[0]))
+	}
+}
+
+// suits reports whether a device runs code for a target. Vulkan runs that of its earlier versions.
+func suits(target, device string) bool {
+	if strings.HasPrefix(target, "vulkan") && strings.HasPrefix(device, "vulkan") {
+		return device == "vulkan" || target <= device
+	}
+	return amdgpu.RunsOn(target, device)
 }
 
 func (v *verification) checkStripped() error {
@@ -108,6 +138,9 @@ func (v *verification) checkStripped() error {
 	report, err := inspect.File(v.path, v.data, ir.Format(v.c.String("from")))
 	if err != nil && errors.Join(v.faults...) != nil {
 		return nil // the damage is already among the faults
+	}
+	if inspect.HostHasDebugData(v.data) {
+		v.notices = append(v.notices, diag.Warnf("not-inspected", v.path, "the host code has debug sections of its own, which hold paths too; remove those with the host's strip"))
 	}
 	for _, r := range append([]inspect.Report{report}, report.Members...) {
 		name := displayName(v.path, r.Name)

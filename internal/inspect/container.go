@@ -12,6 +12,7 @@ import (
 	"github.com/exelink/exelink/internal/container/bundle"
 	"github.com/exelink/exelink/internal/container/hostelf"
 	"github.com/exelink/exelink/internal/container/vmfb"
+	"github.com/exelink/exelink/internal/elfedit"
 	"github.com/exelink/exelink/internal/iree"
 	"github.com/exelink/exelink/internal/native"
 	"github.com/exelink/exelink/ir"
@@ -49,7 +50,7 @@ func addFact(survey *native.Survey, name, format string, args ...any) {
 }
 
 // otherSegments returns the segments of a module that are no executables.
-func otherSegments(m *vmfb.Module, members []sizedMember) []*vmfb.Segment {
+func otherSegments(m *vmfb.Module, members []link.Member) []*vmfb.Segment {
 	executable := map[uint64]bool{}
 	for _, member := range members {
 		executable[uint64(member.Offset)] = true
@@ -64,7 +65,9 @@ func surveyModule(data []byte, members []sizedMember) (survey native.Survey, err
 	}
 	var formats []ir.Format
 	var foreign []string
+	var unsized []link.Member
 	for _, member := range members {
+		unsized = append(unsized, member.Member)
 		survey.Parts, foreign = append(survey.Parts, member.part), addNew(foreign, member.Foreign)
 		if member.Format != "" && !slices.Contains(formats, member.Format) {
 			formats = append(formats, member.Format)
@@ -82,7 +85,7 @@ func surveyModule(data []byte, members []sizedMember) (survey native.Survey, err
 	}
 
 	weights, embedded := native.Part{Name: "weights", Kind: native.DataPart}, native.Part{Name: "strings and small weights", Kind: native.DataPart}
-	for _, s := range otherSegments(m, members) {
+	for _, s := range otherSegments(m, unsized) {
 		if size := uint64(len(s.Data)); s.Embedded {
 			embedded.Size += size
 		} else {
@@ -96,7 +99,7 @@ func surveyModule(data []byte, members []sizedMember) (survey native.Survey, err
 	survey.Parts = append(survey.Parts, weights, embedded, native.Part{Name: "host bytecode", Kind: native.OtherPart, Size: uint64(len(m.Bytecode()))})
 	if m.HasDebug {
 		survey.Debug = []string{"the module's debug database"}
-		survey.Parts = append(survey.Parts, native.Part{Name: "debug database", Kind: native.DebugPart, Size: m.DebugSize()})
+		survey.Parts = append(survey.Parts, native.Part{Name: "debug database", Kind: native.DebugPart, Size: uint64(len(m.DebugDatabase()))})
 	}
 	return survey, nil
 }
@@ -177,4 +180,13 @@ func CheckContainer(data []byte) error {
 		errs = append(errs, b.CheckHash(budget))
 	}
 	return errors.Join(errs...)
+}
+
+// HostHasDebugData reports whether data is a host file with DWARF for its own code.
+func HostHasDebugData(data []byte) bool {
+	if link.Container(data) != link.HostELF {
+		return false
+	}
+	f, err := elfedit.Parse(data)
+	return err == nil && slices.ContainsFunc(f.Sections, func(s elfedit.Section) bool { return strings.HasPrefix(s.Name, ".debug_") })
 }

@@ -57,6 +57,7 @@ type Module struct {
 // Segment is a run of read-only bytes: an executable, weights or a string.
 type Segment struct {
 	Data     []byte
+	Index    int    // by which the bytecode refers to it
 	Offset   uint64 // in the file
 	Embedded bool   // in the FlatBuffer
 
@@ -160,8 +161,8 @@ func (m *Module) readTables() error {
 func (m *Module) readSegments(root flat.Table) error {
 	file := wire.NewReader("", m.file, 0)
 	seen := map[[2]uint64]*Segment{}
-	for _, t := range root.Tables(m.layout.slot("rodata_segments")) {
-		s := &Segment{Embedded: t.Has(rodataEmbedded) || t.U64(rodataLength) == 0}
+	for i, t := range root.Tables(m.layout.slot("rodata_segments")) {
+		s := &Segment{Index: i, Embedded: t.Has(rodataEmbedded) || t.U64(rodataLength) == 0}
 		if s.Embedded {
 			s.Offset, s.Data = t.VectorAt(rodataEmbedded, 1)
 		} else {

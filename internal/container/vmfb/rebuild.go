@@ -20,6 +20,9 @@ type copier struct {
 	place map[*Segment]uint64 // external segments' offsets from BASE
 	b     *flat.Builder
 
+	// plain leaves out segments, bytecode and padding, for a copy that is only compared.
+	plain bool
+
 	embedded map[*Segment]flat.Ref
 	remapped bool // whether RemapPath changed a path
 	err      error
@@ -62,14 +65,32 @@ func errUnknownField(what string) error {
 func (m *Module) copyDebug(remap func(string) string) *copier {
 	_, root := m.root()
 	c := m.newCopier(&Edit{RemapPath: remap}, nil, 0)
-	if m.HasDebug {
+	if c.plain = true; m.HasDebug {
 		c.table(root.Table(m.layout.slot(debugDatabase.name)), debugDatabase.of)
 	}
 	return c
 }
 
-// DebugSize returns about how many bytes the debug database takes.
-func (m *Module) DebugSize() uint64 { return uint64(m.copyDebug(nil).b.Raw().Offset()) }
+// DebugDatabase returns the debug database, or nil. Two that say the same have the same
+// bytes, which are about as many as in the file.
+func (m *Module) DebugDatabase() []byte {
+	if !m.HasDebug {
+		return nil
+	}
+	return m.copyDebug(nil).written()
+}
+
+// Declarations is like DebugDatabase, for the tables that go with the bytecode: its
+// imports, exports, types and attributes.
+func (m *Module) Declarations() []byte {
+	_, root := m.root()
+	c := m.newCopier(&Edit{DropDebug: true}, nil, 0)
+	c.plain = true
+	c.table(root, m.layout)
+	return c.written()
+}
+
+func (c *copier) written() []byte { return c.b.Raw().Bytes[c.b.Raw().Head():] }
 
 // room reports whether n more bytes may be written.
 func (c *copier) room(n int) bool {
@@ -85,6 +106,7 @@ func (c *copier) table(t flat.Table, schema *table) flat.Ref {
 	for i, f := range schema.fields {
 		switch slot := (flat.Slot{Index: i, Name: f.name}); {
 		case !t.Has(slot) || f.name == debugDatabase.name && c.edit.DropDebug:
+		case c.plain && (f.kind == segmentsField || f.name == "bytecode_data"):
 		case f.kind == wordField:
 			fields = append(fields, slot.Struct(t.U32(slot))) // stored even if 0, which is not every default
 		default:
@@ -106,6 +128,9 @@ func (c *copier) referent(t flat.Table, slot flat.Slot, f field) flat.Ref {
 		return c.path(t.String(slot))
 	case vectorField:
 		start, elements := t.VectorAt(slot, uint64(f.size))
+		if c.plain {
+			return c.vector(elements, f.size, 1)
+		}
 		return c.vector(elements, f.size, min(alignmentAt(start), 16))
 	case tableField:
 		return c.table(t.Table(slot), f.of)

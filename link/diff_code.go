@@ -1,0 +1,103 @@
+package link
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/exelink/exelink/internal/catalog"
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/ir"
+)
+
+// code is what Diff learns from the images of one executable.
+type code struct {
+	prints    []native.Fingerprint // by ordinal
+	variables []variable
+	debug     string // the kinds of debug data
+}
+
+func (c *code) read(x *ir.Executable) (err error) {
+	ordinals := make([]int, len(x.Entries))
+	for i := range ordinals {
+		ordinals[i] = i
+	}
+	if c.prints, err = fingerprints(x, ordinals); err != nil {
+		return err
+	}
+	if c.variables, err = variablesOf(x); err != nil {
+		return err
+	}
+	var kinds []string
+	for _, image := range x.Images {
+		survey, err := catalog.Linker(image.Kind).Survey(image)
+		if err != nil {
+			return diag.In(image.Origin, err)
+		}
+		kinds = append(kinds, survey.Debug...)
+	}
+	slices.Sort(kinds)
+	c.debug = strings.Join(slices.Compact(kinds), ", ")
+	return nil
+}
+
+// images compares what no entry's fingerprint covers.
+func (d *differ) images(a, b *ir.Executable) {
+	compareLists(d, d.codeA.variables, d.codeB.variables,
+		func(v *variable) string { return "variable " + v.name },
+		func(v *variable) string {
+			if v.initial == nil {
+				return fmt.Sprintf("%d bytes of zeros", v.size)
+			}
+			return showBytes(v.initial)
+		},
+		func(*variable) Change { return Change{Class: ir.Behaviour} })
+	if len(a.Entries)+len(b.Entries) == 0 {
+		d.compare(Change{Path: "code", Class: ir.Behaviour}, showDigest(strippedCode(a)), showDigest(strippedCode(b)))
+	}
+
+	debug := Change{Path: "debug data in the code", Class: ir.Descriptive, Debug: true}
+	if d.compare(debug, d.codeA.debug, d.codeB.debug); d.codeA.debug != d.codeB.debug || d.codeA.debug == "" {
+		return
+	}
+	compareLists(d, pathsInCode(a), pathsInCode(b),
+		func(path *string) string { return "debug path " + *path },
+		func(*string) string { return "present" },
+		func(*string) Change { return debug })
+	// Debug data holds addresses, so the rest of it can be compared only if the layout is the same.
+	if len(d.changes) == 0 && bytes.Equal(strippedCode(a), strippedCode(b)) {
+		d.compare(debug, showDigest(joinedCode(a)), showDigest(joinedCode(b)))
+	}
+}
+
+func joinedCode(x *ir.Executable) (joined []byte) {
+	for _, image := range x.Images {
+		joined = append(joined, image.Data...)
+	}
+	return joined
+}
+
+func strippedCode(x *ir.Executable) []byte {
+	if stripped, _, err := Strip(x, nil); err == nil {
+		x = stripped
+	}
+	return joinedCode(x)
+}
+
+// pathsInCode learns the paths in the images' debug data from a remap that changes none.
+func pathsInCode(x *ir.Executable) []string {
+	var mutex sync.Mutex
+	paths := map[string]bool{}
+	// Paths that cannot be rewritten are compared with the rest of the debug data.
+	_, _, _ = stripImages(x, native.Strip{RemapPath: func(path string) string {
+		mutex.Lock()
+		defer mutex.Unlock()
+		paths[strings.Clone(path)] = true
+		return path
+	}})
+	return slices.Sorted(maps.Keys(paths))
+}
