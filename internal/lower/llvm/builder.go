@@ -44,10 +44,25 @@ func (b *Builder) Declare(format string, args ...any) {
 	b.declarations[fmt.Sprintf(format, args...)] = true
 }
 
-// Text returns the module, given the function's definition up to its brace.
-func (b *Builder) Text(signature string) string {
-	declarations := strings.Join(slices.Sorted(maps.Keys(b.declarations)), "\n")
-	return declarations + "\n\n" + signature + " {\n" + b.prologue.String() + b.body.String() + "}\n"
+// Function is a finished function, with what it needs declared.
+type Function struct {
+	Definition   string
+	declarations map[string]bool
+}
+
+// Finish returns the function, given its definition up to the brace.
+func (b *Builder) Finish(signature string) Function {
+	return Function{signature + " {\n" + b.prologue.String() + b.body.String() + "}\n", b.declarations}
+}
+
+// Module returns the text of a module that holds the functions.
+func Module(functions ...Function) string {
+	declarations, definitions := map[string]bool{}, make([]string, len(functions))
+	for i, f := range functions {
+		maps.Copy(declarations, f.declarations)
+		definitions[i] = f.Definition
+	}
+	return strings.Join(append(slices.Sorted(maps.Keys(declarations)), definitions...), "\n")
 }
 
 // Do writes an instruction that has no result.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/lower/llvm"
+	"github.com/exelink/exelink/internal/lower/survey"
 	"github.com/exelink/exelink/internal/spv"
 	"github.com/exelink/exelink/ir"
 )
@@ -27,7 +28,7 @@ type Chip struct {
 
 // Kernel is a lowered entry point.
 type Kernel struct {
-	IR   string
+	llvm.Function
 	Wave int // the width of the wavefronts that it must be compiled for
 	// Prints reports that the shader has debugPrintfEXT calls, which the kernel lacks.
 	Prints bool
@@ -82,11 +83,11 @@ type compiler struct {
 }
 
 // Lower returns the kernel for an entry of m. Its arguments are a pointer for each
-// descriptor of entry.Resources, and then the push constants as 32-bit values.
+// descriptor in the order of entry.Resources, and then the push constants as 32-bit values.
 func Lower(m *spv.Module, entry *ir.Entry, chip Chip) (Kernel, error) {
-	point := findEntryPoint(m, entry.Name)
-	if point == nil {
-		return Kernel{}, diag.Errorf(diag.NotFound, "the module has no compute entry point %q; `exelink verify` lists what else is wrong", entry.Name)
+	point, err := survey.EntryPoint(m, entry)
+	if err != nil {
+		return Kernel{}, err
 	}
 	values := map[uint32]uint64{}
 	for _, s := range entry.SpecConstants {
@@ -94,29 +95,21 @@ func Lower(m *spv.Module, entry *ir.Entry, chip Chip) (Kernel, error) {
 	}
 	c := &compiler{
 		Builder: llvm.NewBuilder(), module: m, constants: m.Evaluate(values), entry: entry, chip: chip,
-		shapes: map[spv.ID]*shape{}, globals: map[spv.ID]value{}, bindings: map[binding][]llvm.Value{},
+		features: features{Refusals: survey.Refusals{}},
+		shapes:   map[spv.ID]*shape{}, globals: map[spv.ID]value{}, bindings: map[binding][]llvm.Value{},
 	}
 	c.survey(point)
 	c.workgroup = c.constants.Workgroup(point)
 	c.chooseWave()
 	parameters := c.declareArguments()
-	if len(c.refused) > 0 {
-		return Kernel{}, c.refusal()
+	if err := c.Err(entry.Name); err != nil {
+		return Kernel{}, err
 	}
 	c.current = m.At(point.At)
 	c.inline(point.Function, nil)
 	c.Do("ret void")
 	c.checkSharedMemory()
-	return Kernel{IR: c.kernel(parameters), Wave: c.wave, Prints: c.prints}, c.err
-}
-
-func findEntryPoint(m *spv.Module, name string) *spv.EntryPoint {
-	for i := range m.EntryPoints {
-		if e := &m.EntryPoints[i]; e.Name == name && e.Model == spv.ExecutionModelGLCompute {
-			return e
-		}
-	}
-	return nil
+	return Kernel{Function: c.kernel(parameters), Wave: c.wave, Prints: c.prints}, c.err
 }
 
 func (c *compiler) fail(code diag.Code, format string, args ...any) {

@@ -26,7 +26,7 @@ func (c *compiler) chooseWave() {
 	c.subgroup, c.wave = int(cmp.Or(c.entry.Subgroup, 64)), 64
 	if c.subgroup > 64 || c.subgroup&(c.subgroup-1) != 0 {
 		if c.subgroups {
-			c.refuse(fmt.Sprintf("subgroups of %d invocations", c.entry.Subgroup))
+			c.Refuse(fmt.Sprintf("subgroups of %d invocations", c.entry.Subgroup))
 		}
 		c.subgroup = 64
 	}
@@ -36,7 +36,7 @@ func (c *compiler) chooseWave() {
 	}
 	size := c.workgroup
 	if slices.Max(size[:]) > maxInvocations || c.invocations() == 0 || c.invocations() > maxInvocations {
-		c.refuse(fmt.Sprintf("a workgroup of %dx%dx%d invocations, where 1 to %d fit", size[0], size[1], size[2], maxInvocations))
+		c.Refuse(fmt.Sprintf("a workgroup of %dx%dx%d invocations, where 1 to %d fit", size[0], size[1], size[2], maxInvocations))
 	}
 }
 
@@ -55,12 +55,9 @@ func (c *compiler) declareArguments() (parameters []string) {
 		}
 	}
 	if bytes := 8*pointers + 4*words; bytes > maxArgumentBytes {
-		c.refuse(fmt.Sprintf("%d bytes of arguments, where %d fit", bytes, maxArgumentBytes))
+		c.Refuse(fmt.Sprintf("%d bytes of arguments, where %d fit", bytes, maxArgumentBytes))
 		return nil
 	}
-	slices.SortStableFunc(descriptors, func(a, b ir.Resource) int {
-		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Binding, b.Binding))
-	})
 	parameter := func(t llvm.Type, format string, args ...any) llvm.Value {
 		v := c.Named(t, "%"+fmt.Sprintf(format, args...))
 		parameters = append(parameters, v.String())
@@ -94,12 +91,11 @@ func (c *compiler) checkSharedMemory() {
 	}
 }
 
-// kernel returns the finished module.
-func (c *compiler) kernel(parameters []string) string {
+func (c *compiler) kernel(parameters []string) llvm.Function {
 	attributes := fmt.Sprintf(`convergent nounwind "amdgpu-flat-work-group-size"="%d,%[1]d" "uniform-work-group-size"="true"`, c.invocations())
 	if c.flushesDenormal {
 		attributes += ` "denormal-fp-math-f32"="preserve-sign,preserve-sign"`
 	}
-	return c.Text(fmt.Sprintf("define protected amdgpu_kernel void @%s(%s) %s !reqd_work_group_size !{i32 %d, i32 %d, i32 %d}",
+	return c.Finish(fmt.Sprintf("define protected amdgpu_kernel void @%s(%s) %s !reqd_work_group_size !{i32 %d, i32 %d, i32 %d}",
 		llvm.Quote(c.entry.Name), strings.Join(parameters, ", "), attributes, c.workgroup[0], c.workgroup[1], c.workgroup[2]))
 }

@@ -1,17 +1,16 @@
 package vulkan
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/lower/survey"
 	"github.com/exelink/exelink/internal/spv"
 )
 
 // features is what an entry point uses, in the code that it can reach.
 type features struct {
-	refused                            map[string]bool
+	survey.Refusals
 	subgroups, prints, flushesDenormal bool
 	// coherent is set if any memory is, since a pointer that was chosen at run
 	// time no longer says which it is to.
@@ -20,50 +19,11 @@ type features struct {
 	sharedBlocks []spv.Inst
 }
 
-func (c *compiler) refuse(feature string) {
-	if c.refused == nil {
-		c.refused = map[string]bool{}
-	}
-	c.refused[feature] = true
-}
-
-func (c *compiler) refusal() error {
-	return diag.Errorf(diag.Unsupported, "entry %q cannot be compiled for an AMD chip, since it uses %s; keep it as SPIR-V, leave it out with --drop, or build the shader without that",
-		c.entry.Name, strings.Join(slices.Sorted(maps.Keys(c.refused)), ", "))
-}
-
-// survey visits each instruction that the entry point depends on.
 func (c *compiler) survey(point *spv.EntryPoint) {
-	m := c.module
-	for _, mode := range m.Modes(point.Function) {
+	for _, mode := range c.module.Modes(point.Function) {
 		c.surveyMode(mode)
 	}
-	seen, queue := map[spv.ID]bool{point.Function: true}, []spv.ID{point.Function}
-	visit := func(in spv.Inst) {
-		if !c.surveyInstruction(in) {
-			return
-		}
-		for i, id := range in.Words {
-			if m.Roles[in.At+uint32(i)] == spv.Use && !seen[id] {
-				if def := m.Def(id); def.Op() == spv.OpFunction || def.Exists() && m.FunctionAt(def.At) == nil {
-					seen[id], queue = true, append(queue, id)
-				}
-			}
-		}
-	}
-	for i := 0; i < len(queue); i++ {
-		f := m.Function(queue[i])
-		if f == nil {
-			visit(m.Def(queue[i]))
-			continue
-		}
-		if !f.HasBody {
-			c.refuse("a function that no input defines")
-		}
-		for in := range m.Body(f) {
-			visit(in)
-		}
-	}
+	survey.Walk(c.module, point.Function, c.surveyInstruction)
 }
 
 var harmlessModes = []spv.ExecutionMode{
@@ -79,7 +39,7 @@ func (c *compiler) surveyMode(in spv.Inst) {
 	case mode == spv.ExecutionModeDenormFlushToZero && in.Word(3) == 32:
 		c.flushesDenormal = true
 	case !slices.Contains(harmlessModes, mode):
-		c.refuse("the execution mode " + mode.String())
+		c.Refuse("the execution mode " + mode.String())
 	}
 }
 
@@ -89,7 +49,7 @@ var declarations = []spv.Op{
 	spv.OpTypeStruct, spv.OpTypeFunction, spv.OpConstantTrue, spv.OpConstantFalse, spv.OpConstant, spv.OpConstantComposite,
 	spv.OpConstantNull, spv.OpSpecConstantTrue, spv.OpSpecConstantFalse, spv.OpSpecConstant, spv.OpSpecConstantComposite,
 	spv.OpSpecConstantOp, spv.OpConstantCompositeReplicateEXT, spv.OpSpecConstantCompositeReplicateEXT,
-	spv.OpFunction, spv.OpFunctionParameter, spv.OpFunctionEnd, spv.OpLabel, spv.OpExtInstImport, spv.OpString,
+	spv.OpFunctionParameter, spv.OpFunctionEnd, spv.OpLabel, spv.OpExtInstImport, spv.OpString,
 }
 
 // surveyInstruction reports whether the instruction's operands matter.
@@ -99,18 +59,22 @@ func (c *compiler) surveyInstruction(in spv.Inst) bool {
 	switch {
 	case op.IsExtInst():
 		return c.surveyExtended(in)
+	case op == spv.OpFunction:
+		if !c.module.Function(in.Result()).HasBody {
+			c.Refuse("a function that no input defines")
+		}
 	case op == spv.OpVariable:
 		c.surveyVariable(in)
 	case op == spv.OpTypePointer:
 		c.surveyClass(spv.StorageClass(in.Word(2)))
 	case op == spv.OpTypeInt, op == spv.OpTypeFloat:
 		if scalarType(in) == "" {
-			c.refuse("numbers other than 8- to 64-bit integers and IEEE 16- to 64-bit floats")
+			c.Refuse("numbers other than 8- to 64-bit integers and IEEE 16- to 64-bit floats")
 		}
 	case reductionRules[op] != nil && spv.GroupOperation(in.Operand(1)) > spv.GroupOperationClusteredReduce:
-		c.refuse("partitioned subgroup operations")
+		c.Refuse("partitioned subgroup operations")
 	case rules[op] == nil && !slices.Contains(declarations, op):
-		c.refuse(featureOf(op.String()))
+		c.Refuse(survey.FeatureOf(op.String()))
 	}
 	if op == spv.OpVariable || op == spv.OpTypeStruct {
 		c.coherent = c.coherent || slices.ContainsFunc(c.module.Decorations(in.Result()), func(a spv.Annotation) bool {
@@ -126,9 +90,9 @@ func (c *compiler) surveyExtended(in spv.Inst) bool {
 		c.prints = c.prints || set == spv.DebugPrintf
 		return false
 	case set != spv.GLSL:
-		c.refuse("the instruction set " + strings.ToValidUTF8(string(set[:min(len(set), 80)]), "?"))
+		c.Refuse("the instruction set " + strings.ToValidUTF8(string(set[:min(len(set), 80)]), "?"))
 	case glslRules[spv.GLSLstd450(in.Word(4))] == nil:
-		c.refuse("GLSL.std.450 " + spv.GLSLstd450(in.Word(4)).String())
+		c.Refuse("GLSL.std.450 " + spv.GLSLstd450(in.Word(4)).String())
 	}
 	return true
 }
@@ -136,7 +100,7 @@ func (c *compiler) surveyExtended(in spv.Inst) bool {
 func (c *compiler) surveyClass(class spv.StorageClass) {
 	// What is UniformConstant has a type that names the feature better.
 	if addressSpaces[class] == "" && class != spv.StorageClassUniformConstant {
-		c.refuse(featureOf("the storage class " + class.String()))
+		c.Refuse(survey.FeatureOf("the storage class " + class.String()))
 	}
 }
 
@@ -144,7 +108,7 @@ func (c *compiler) surveyVariable(in spv.Inst) {
 	m, class := c.module, spv.StorageClass(in.Word(3))
 	if linkage := m.Find(in.Result(), spv.Whole, spv.DecorationLinkageAttributes); linkage != nil {
 		if _, rest := spv.Text(linkage.Args); len(rest) > 0 && spv.LinkageType(rest[0]) == spv.LinkageTypeImport {
-			c.refuse("a variable that no input defines")
+			c.Refuse("a variable that no input defines")
 		}
 	}
 	switch pointee := m.Def(m.Def(in.Type()).Word(3)); {
@@ -153,38 +117,13 @@ func (c *compiler) surveyVariable(in spv.Inst) {
 		builtIn := spv.BuiltIn(number)
 		c.subgroups = c.subgroups || subgroupBuiltIns[builtIn] != nil
 		if builtIns[builtIn] == nil && subgroupBuiltIns[builtIn] == nil {
-			c.refuse(featureOf("the built-in " + builtIn.String()))
+			c.Refuse(survey.FeatureOf("the built-in " + builtIn.String()))
 		}
 	case class == spv.StorageClassWorkgroup && m.Decorated(pointee.Result(), spv.DecorationBlock):
 		c.sharedBlocks = append(c.sharedBlocks, in)
 	case isDescriptor(class) && pointee.Op() == spv.OpTypeRuntimeArray:
-		c.refuse(unboundedArrays)
+		c.Refuse(unboundedArrays)
 	}
 }
 
 const unboundedArrays = "unbounded arrays of descriptors"
-
-// families names the features that many instructions belong to.
-var families = []struct{ word, feature string }{
-	{"Heap", "descriptor heaps"},
-	{"Image", "images"},
-	{"Sampler", "images"},
-	{"CooperativeMatrix", "cooperative matrices"},
-	{"CooperativeVector", "cooperative vectors"},
-	{"RayQuery", "ray queries"},
-	{"AccelerationStructure", "ray queries"},
-	{"PhysicalStorageBuffer", "buffer device addresses"},
-	{"OpConvertUToPtr", "buffer device addresses"},
-	{"OpConvertPtrToU", "buffer device addresses"},
-	{"Untyped", "untyped pointers"},
-	{"Tensor", "tensors"},
-}
-
-func featureOf(name string) string {
-	for _, f := range families {
-		if strings.Contains(name, f.word) {
-			return f.feature
-		}
-	}
-	return name
-}

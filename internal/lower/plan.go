@@ -1,0 +1,174 @@
+package lower
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/lower/llvm"
+	"github.com/exelink/exelink/internal/lower/opencl"
+	"github.com/exelink/exelink/internal/lower/vulkan"
+	"github.com/exelink/exelink/internal/spv"
+	"github.com/exelink/exelink/internal/spv/layout"
+	"github.com/exelink/exelink/internal/spv/spvlink"
+	"github.com/exelink/exelink/ir"
+)
+
+// plan divides a module into units. It runs no tool, so whatever exelink itself
+// refuses is reported even where LLVM is missing.
+type plan struct {
+	Module
+	options *Options
+	module  *spv.Module
+	units   []*unit
+	notices []ir.Notice
+}
+
+func (p *plan) make() (err error) {
+	if p.module, err = spv.Parse(p.Image.Data); err != nil {
+		return err
+	}
+	for in := range p.module.Instructions() {
+		if p.module.IsDebug(in) {
+			p.warn("loss", "compiling loses the SPIR-V code's debug data")
+			break
+		}
+	}
+	stage, divide := ir.Compute, p.lowerShaders
+	if p.module.IsOpenCL() {
+		stage, divide = ir.Kernel, p.groupKernels
+	}
+	var errs []error
+	p.Entries = slices.DeleteFunc(slices.Clone(p.Entries), func(e *ir.Entry) bool {
+		switch {
+		case e.Stage != stage && e.Stage != "":
+			errs = append(errs, diag.Errorf(diag.Unsupported, "entry %q is a %s shader, and a code object holds only kernels; leave it out with --drop", e.Name, e.Stage))
+		case isReserved(e.Name):
+			errs = append(errs, errReservedName(e.Name))
+		default:
+			return false
+		}
+		return true
+	})
+	return errors.Join(append(errs, divide())...)
+}
+
+// isReserved reports whether LLVM would take a name for an intrinsic, a local label
+// or a request not to mangle.
+func isReserved(name string) bool {
+	return name == "" || name[0] == 1 || strings.HasPrefix(name, "llvm.") || strings.HasPrefix(name, ".L")
+}
+
+func (p *plan) warn(code, format string, args ...any) {
+	p.notices = append(p.notices, diag.Warnf(code, p.Image.Origin, format, args...))
+}
+
+func (p *plan) newUnit(wave int) *unit {
+	u := &unit{origin: p.Image.Origin, wave: wave}
+	p.units = append(p.units, u)
+	return u
+}
+
+// lowerShaders puts several kernels in a unit only if there are enough for all
+// cores anyway. The split must not depend on how many cores there really are.
+func (p *plan) lowerShaders() error {
+	const enoughUnits, largestUnit = 16, 64
+	size := min(len(p.Entries)/enoughUnits+1, largestUnit)
+	type placed struct {
+		*unit
+		definition string
+	}
+	var errs []error
+	open, byName, functions := map[int]*unit{}, map[string]placed{}, map[*unit][]llvm.Function{}
+	for _, e := range p.Entries {
+		k, err := p.lowerShader(e)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		// A table may name one entry point twice.
+		first, repeated := byName[e.Name]
+		if repeated && first.definition == k.Definition && first.wave == k.Wave {
+			first.entries = append(first.entries, e)
+			continue
+		}
+		u := open[k.Wave]
+		if u == nil || repeated || len(functions[u]) == size {
+			u = p.newUnit(k.Wave)
+		}
+		open[k.Wave], byName[e.Name] = u, placed{u, k.Definition}
+		u.entries, functions[u] = append(u.entries, e), append(functions[u], k.Function)
+	}
+	for _, u := range p.units {
+		u.shaders = llvm.Module(functions[u]...)
+	}
+	return errors.Join(errs...)
+}
+
+func (p *plan) lowerShader(e *ir.Entry) (vulkan.Kernel, error) {
+	if set, gaps := layout.Gaps(e); len(gaps) > 0 && !layout.IsDeclared(e) {
+		p.warn("binding-gap", "entry %q has no pipeline layout and skips the bindings %v of set %d; its kernel takes a pointer for each of those too", e.Name, gaps, set)
+		e.Resources = slices.Clone(e.Resources)
+		for _, number := range gaps {
+			e.Resources = append(e.Resources, ir.Resource{Kind: ir.StorageBuffer, Descriptor: true, Unused: true, Set: set, Binding: number, Count: 1})
+		}
+	}
+	*e = layout.ByPosition(*e)
+	k, err := vulkan.Lower(p.module, e, vulkan.Chip{Generation: p.options.generation(), Version: p.options.Version})
+	if err == nil && k.Prints {
+		if !p.options.AllowLoss {
+			return k, diag.Errorf(diag.Loss, "entry %q calls debugPrintfEXT, which its kernel cannot; take the calls out, or pass --allow-loss", e.Name)
+		}
+		p.warn("loss", "entry %q loses its debugPrintfEXT calls", e.Name)
+	}
+	return k, err
+}
+
+// groupKernels keeps OpenCL kernels together, since they may share variables. Only
+// other specialization values or another wavefront size take another unit.
+func (p *plan) groupKernels() error {
+	values := map[uint32]uint64{}
+	agreed := true
+	for _, e := range p.Entries {
+		for _, c := range e.SpecConstants {
+			if value, seen := values[c.ID]; seen && value != c.Value {
+				agreed = false
+			}
+			values[c.ID] = c.Value
+		}
+	}
+	var errs []error
+	units, users := map[string]*unit{}, map[spv.ID]*unit{}
+	for _, e := range p.Entries {
+		needs, err := opencl.Survey(p.module, e, p.options.generation())
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		key := fmt.Sprint(needs.Wave)
+		if !agreed {
+			clear(values)
+			for _, c := range e.SpecConstants {
+				values[c.ID] = c.Value
+			}
+			key += fmt.Sprint(values)
+		}
+		if units[key] == nil {
+			units[key] = p.newUnit(needs.Wave)
+			if units[key].kernels, err = spvlink.Specialize(spv.Bytes(p.module.Words), values); err != nil {
+				return err
+			}
+		}
+		u := units[key]
+		u.entries = append(u.entries, e)
+		for _, variable := range needs.Variables {
+			if other := users[variable]; other != nil && other != u {
+				errs = append(errs, diag.Errorf(diag.Conflict, "entries %q and %q share a variable, but differ in specialization values or subgroup size; give them the same", other.entries[0].Name, e.Name))
+			}
+			users[variable] = u
+		}
+	}
+	return errors.Join(errs...)
+}
