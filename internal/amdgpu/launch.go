@@ -2,8 +2,12 @@ package amdgpu
 
 import (
 	"errors"
+	"math"
+
+	"github.com/tinylib/msgp/msgp"
 
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -16,23 +20,16 @@ func CheckBlockSizes(image *ir.Image, entries []ir.Entry) error {
 	return diag.In(image.Origin, o.checkBlockSizes(entries))
 }
 
-func (o *object) kernelsByName() map[string]*kernel {
-	byName := make(map[string]*kernel, len(o.kernels))
-	for i := len(o.kernels) - 1; i >= 0; i-- {
-		byName[o.kernels[i].name] = &o.kernels[i]
-	}
-	return byName
-}
-
 func (o *object) checkBlockSizes(entries []ir.Entry) error {
 	const maxSizeKey = ".max_flat_workgroup_size"
 	var errs []error
-	kernels := o.kernelsByName()
+	find := o.kernelFinder()
 	for i := range entries {
-		k, size := kernels[entries[i].Name], entries[i].Workgroup
-		if k == nil || size == [3]uint32{} {
+		at, size := find(entries[i].Name), entries[i].Workgroup
+		if at < 0 || size == [3]uint32{} {
 			continue
 		}
+		k := &o.kernels[at]
 		var compiled ir.Entry
 		errs = append(errs, k.describe(&compiled))
 		required, most := compiled.Workgroup, k.numbers(maxSizeKey)[maxSizeKey]
@@ -44,4 +41,43 @@ func (o *object) checkBlockSizes(entries []ir.Entry) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// FixSharedMemory adds the entries' dynamic shared memory to what their kernels
+// declare. The code finds it after the fixed part either way, unless the runtime
+// has to tell it the size or the place.
+func FixSharedMemory(image *ir.Image, entries []ir.Entry) ([]byte, []ir.Notice, error) {
+	return edit(image, native.Strip{}, func(in *input) error {
+		// A table may name one kernel twice, and more memory does no harm.
+		wanted := map[string]uint32{}
+		for i := range entries {
+			wanted[entries[i].Name] = max(wanted[entries[i].Name], entries[i].DynamicShared)
+		}
+		var errs []error
+		for i := range in.kernels {
+			if k := &in.kernels[i]; wanted[k.name] > 0 && in.stays(i) {
+				errs = append(errs, in.addSharedMemory(k, wanted[k.name]))
+			}
+		}
+		return errors.Join(errs...)
+	})
+}
+
+func (in *input) addSharedMemory(k *kernel, dynamic uint32) error {
+	refuse := func(cause string) error {
+		return diag.FileErrorf(diag.Loss, in.origin, "entry %q needs %d bytes of dynamic shared memory, which this output cannot ask for, and they cannot move into the kernel's descriptor because %s; write rocm or hip1@2024-08 for an older runtime, or recompile", k.name, dynamic, cause)
+	}
+	for _, kind := range []string{"hidden_dynamic_lds_size", "dynamic_shared_pointer"} {
+		if k.takes(kind) {
+			return refuse("it has a " + kind + " argument")
+		}
+	}
+	field := in.ownDescriptor(k)[sharedSizeAt:]
+	total := uint64(le.Uint32(field)) + uint64(dynamic)
+	if total > math.MaxUint32 {
+		return refuse("the sum does not fit")
+	}
+	le.PutUint32(field, uint32(total))
+	k.raw = replaceValues(k.raw, map[string][]byte{sharedSizeKey: msgp.AppendUint64(nil, total)})
+	return nil
 }

@@ -1,13 +1,17 @@
 package amdgpu
 
-import (
-	"github.com/exelink/exelink/internal/native"
-	"github.com/exelink/exelink/ir"
-)
+import "github.com/exelink/exelink/internal/native"
 
 // Linker edits code objects.
 var Linker = native.Linker{
-	Outline:    outline,
-	Compatible: compatible,
-	Survey:     func(*ir.Image) (native.Survey, error) { return native.Survey{}, nil },
+	Outline:      outline,
+	Compatible:   compatible,
+	Imports:      imports,
+	Link:         link,
+	Drop:         drop,
+	Rename:       rename,
+	Strip:        stripImage,
+	Fingerprints: fingerprints,
+	Verify:       verify,
+	Survey:       survey,
 }

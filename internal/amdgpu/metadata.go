@@ -1,7 +1,10 @@
 package amdgpu
 
 import (
+	"bytes"
 	"debug/elf"
+
+	"github.com/tinylib/msgp/msgp"
 
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/elfedit"
@@ -25,7 +28,8 @@ type metadata struct {
 	printf     []string
 	settings   []setting // every other key of the top-level maps
 	otherNotes []elfedit.Note
-	noteCount  int
+	// printfNotes counts the notes that have a list of formats.
+	printfNotes int
 }
 
 type setting struct {
@@ -36,6 +40,7 @@ type setting struct {
 type kernel struct {
 	name, symbol string
 	role         string // "init" or "fini" for what the runtime launches itself
+	enqueued     bool   // other kernels launch it
 	raw          []byte // the kernel's map
 	offset       int64  // of raw in the file
 
@@ -45,6 +50,11 @@ type kernel struct {
 
 // launchable reports whether k is an entry point, which a program asks for by name.
 func (k *kernel) launchable() bool { return k.role != "init" && k.role != "fini" }
+
+// takes reports whether k has an argument of the given kind.
+func (k *kernel) takes(kind string) bool {
+	return bytes.Contains(k.raw, msgp.AppendString(msgp.AppendString(nil, ".value_kind"), kind))
+}
 
 func (k *kernel) reader() *packReader { return newPackReader(k.raw, k.offset) }
 
@@ -70,7 +80,6 @@ func (o *object) readMetadata() error {
 }
 
 func (m *metadata) readNote(note elfedit.Note) error {
-	m.noteCount++
 	r := newPackReader(note.Data, note.Offset)
 	for key := range r.keys() {
 		switch key {
@@ -79,6 +88,7 @@ func (m *metadata) readNote(note elfedit.Note) error {
 				m.kernels = append(m.kernels, readKernel(r))
 			}
 		case printfKey:
+			m.printfNotes++
 			for range r.items() {
 				m.printf = append(m.printf, r.text())
 			}
@@ -100,6 +110,8 @@ func readKernel(r *packReader) kernel {
 			k.symbol = r.text()
 		case ".kind":
 			k.role = r.text()
+		case ".device_enqueue_symbol":
+			k.enqueued = r.text() != ""
 		default:
 			r.skip()
 		}

@@ -47,6 +47,7 @@ type object struct {
 	origin string
 	file   *elfedit.File
 	target Target
+	isa    *isa // nil if the code cannot be scanned
 	metadata
 
 	// contents indexes the sections of code and data that are not empty.
@@ -90,19 +91,33 @@ func open(data []byte) (*object, error) {
 	return o, o.readMetadata()
 }
 
-// load reads all that an edit needs, and checks what edits rely on.
-func load(image *ir.Image) (*object, error) {
+// openEditable is open for an image that is about to be edited.
+func openEditable(image *ir.Image) (*object, error) {
 	o, err := open(image.Data)
+	if err == nil {
+		o.origin, o.isa = image.Origin, isaOf(o.target.Processor)
+		err = o.checkVersion()
+	}
+	return o, diag.In(image.Origin, err)
+}
+
+// load reads all that a link needs, and checks what it relies on.
+func load(image *ir.Image) (*object, error) {
+	o, err := openEditable(image)
 	if err != nil {
-		return nil, diag.In(image.Origin, err)
+		return nil, err
 	}
-	o.origin = image.Origin
-	for _, step := range []func() error{o.checkVersion, o.checkSections, o.readSymbols, o.locateKernels} {
-		if err := step(); err != nil {
-			return nil, diag.In(image.Origin, err)
-		}
+	return o, diag.In(image.Origin, o.readContents())
+}
+
+func (o *object) readContents() error {
+	if err := o.checkSections(); err != nil {
+		return err
 	}
-	return o, nil
+	if err := o.readSymbols(); err != nil {
+		return err
+	}
+	return o.locateKernels()
 }
 
 func (o *object) editable() bool {
@@ -155,7 +170,7 @@ func (o *object) checkSections() error {
 		for len(segments) > 0 && (segments[0].Type != elf.PT_LOAD || segments[0].Addr+segments[0].MemSize < end) {
 			segments = segments[1:]
 		}
-		if len(segments) == 0 || !loads(&segments[0], s) {
+		if len(o.file.Segments) > 0 && (len(segments) == 0 || !loads(&segments[0], s)) {
 			return s.Corruptf(0, "no segment loads the section at its address %#x", s.Addr)
 		}
 		o.contents = append(o.contents, i)

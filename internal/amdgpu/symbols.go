@@ -2,6 +2,7 @@ package amdgpu
 
 import (
 	"debug/elf"
+	"slices"
 	"sort"
 
 	"github.com/exelink/exelink/internal/diag"
@@ -103,4 +104,16 @@ func (o *object) sectionAt(address uint64) int {
 		return index
 	}
 	return 0
+}
+
+// imports returns the names that relocations need and the object does not define.
+func (o *object) imports() []string {
+	var names []string
+	for _, r := range o.relas {
+		if s := &o.symbols[r.Symbol]; r.Symbol != 0 && undefined(s) {
+			names = append(names, s.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

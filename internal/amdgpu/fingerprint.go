@@ -1,0 +1,121 @@
+package amdgpu
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"hash"
+	"slices"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/internal/wire"
+	"github.com/exelink/exelink/ir"
+)
+
+// fingerprints sums each kernel's metadata, descriptor and code, and all that the
+// code reaches: equal instructions can lead to different tables.
+func fingerprints(image *ir.Image, keys []native.Key) ([]native.Fingerprint, error) {
+	prints := make([]native.Fingerprint, len(keys))
+	o, err := load(image)
+	if diag.Has(err, diag.Unsupported) {
+		whole := native.Fingerprint{Sum: sha256.Sum256(image.Data), Doubt: "its code object cannot be edited"}
+		return slices.Repeat([]native.Fingerprint{whole}, len(keys)), nil
+	} else if err != nil {
+		return nil, err
+	}
+	g := graph{object: o, functions: o.functions(), nodes: map[extent]*node{}, budget: wire.NewBudget(16 * len(image.Data))}
+	find := o.kernelFinder()
+	for i, key := range keys {
+		if at := find(key.Name); at < 0 {
+			prints[i].Doubt = "the image lacks that kernel"
+		} else if prints[i], err = g.fingerprint(&o.kernels[at]); err != nil {
+			return nil, err
+		}
+	}
+	return prints, nil
+}
+
+func (g *graph) fingerprint(k *kernel) (native.Fingerprint, error) {
+	h := sha256.New()
+	r := k.reader()
+	for key := range r.keys() {
+		if value := r.skip(); key != ".name" && key != ".symbol" {
+			h.Write([]byte(key))
+			h.Write(value)
+		}
+	}
+	descriptor := g.bytesOf(&g.symbols[k.descriptor])
+	h.Write(descriptor[:entryOffsetAt])
+	h.Write(descriptor[entryOffsetAt+8:])
+	if len(g.printf) > 0 && k.takes(printfBuffer) {
+		for _, format := range g.printf {
+			if _, numbered := printfID(format); numbered {
+				writeText(h, format)
+			}
+		}
+	}
+	reached, err := g.closure(h, k.entry)
+	var result native.Fingerprint
+	for _, n := range reached {
+		if result.Doubt == "" {
+			result.Doubt = n.doubt
+		}
+	}
+	if result.Doubt != "" && err == nil {
+		err = g.addConstructors(h, reached)
+	}
+	h.Sum(result.Sum[:0])
+	return result, err
+}
+
+// closure sums the nodes that an address leads to, numbered in the order met.
+func (g *graph) closure(h hash.Hash, address uint64) ([]*node, error) {
+	var reached []*node
+	numbers := map[*node]int{}
+	follow := func(address uint64) {
+		n, offset := g.nodeAt(address)
+		if _, seen := numbers[n]; !seen {
+			numbers[n], reached = len(reached), append(reached, n)
+		}
+		h.Write(le.AppendUint64(le.AppendUint64(nil, uint64(numbers[n])), offset))
+	}
+	follow(address)
+	for i := 0; i < len(reached); i++ {
+		if err := g.budget.Spend("references between functions", uint64(64*(1+len(reached[i].edges)))); err != nil {
+			return nil, err
+		}
+		h.Write(reached[i].sum[:])
+		for _, edge := range reached[i].edges {
+			follow(edge)
+		}
+	}
+	return reached, nil
+}
+
+// addConstructors sums the constructors that may set a variable which the kernel reads.
+func (g *graph) addConstructors(h hash.Hash, reached []*node) error {
+	if g.constructors == nil {
+		g.constructors = map[*node][][]byte{}
+		for i := range g.kernels {
+			if g.kernels[i].role != "init" {
+				continue
+			}
+			sum := sha256.New()
+			touched, err := g.closure(sum, g.kernels[i].entry)
+			if err != nil {
+				return err
+			}
+			for _, n := range touched {
+				g.constructors[n] = append(g.constructors[n], sum.Sum(nil))
+			}
+		}
+	}
+	for _, n := range reached {
+		for i := 0; n.doubt != "" && i < len(g.constructors[n]); i++ {
+			h.Write(g.constructors[n][i])
+		}
+	}
+	return nil
+}
+
+func writeText(h hash.Hash, text string) { h.Write(fmt.Appendf(nil, "%d:%s", len(text), text)) }

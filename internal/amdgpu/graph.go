@@ -1,0 +1,155 @@
+package amdgpu
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"debug/elf"
+	"fmt"
+	"hash"
+	"slices"
+	"sort"
+
+	"github.com/exelink/exelink/internal/elfedit"
+	"github.com/exelink/exelink/internal/wire"
+)
+
+// graph is an object's code and data, and what leads where.
+type graph struct {
+	*object
+	functions    []extent
+	nodes        map[extent]*node
+	constructors map[*node][][]byte
+	byOffset     []elfedit.Rela
+	budget       wire.Budget
+}
+
+// node is a function, a slot of the GOT, or a whole section of data: an address in
+// a table says nothing of how far the code will index from it.
+type node struct {
+	sum   [32]byte // of the bytes, without the addresses in them
+	edges []uint64
+	doubt string
+	// descriptors lists the blocks that sum leaves out, since they come and go
+	// with the other kernels.
+	descriptors []uint64
+}
+
+var nowhere = &node{doubt: "it computes an address outside its code and data"}
+
+// nodeAt returns the node that holds an address, and the offset into it.
+func (g *graph) nodeAt(address uint64) (*node, uint64) {
+	index := g.sectionAt(address)
+	if index == 0 {
+		return nowhere, 0
+	}
+	s := &g.file.Sections[index]
+	e, read := extent{s.Addr, s.Addr + s.Size}, g.readData
+	if executable(s) {
+		e, read = g.functionAt(g.functions, address), g.readCode
+	} else if s.Name == ".got" {
+		e = extent{address, min(address+8, e.end)}
+	}
+	n := g.nodes[e]
+	if n == nil {
+		n = &node{}
+		h := sha256.New()
+		read(n, h, s, e)
+		h.Sum(n.sum[:0])
+		g.nodes[e] = n
+	}
+	before, _ := slices.BinarySearch(n.descriptors, address)
+	return n, address - e.start - uint64(before)*descriptorSize
+}
+
+func (g *graph) readCode(n *node, h hash.Hash, s *elfedit.Section, e extent) {
+	code := g.bytesIn(e)
+	if g.isa == nil {
+		h.Write(code)
+		n.doubt = "exelink cannot follow the addresses in code for " + g.target.Processor.Name
+		return
+	}
+	summed, ends := 0, false
+	g.isa.instructions(code, func(at int, w uint32) {
+		if w>>30 != 2 {
+			return // only scalar instructions know of the program counter
+		}
+		ends = ends || g.isa.ends(w)
+		if distance, ok := g.isa.branch(w); ok && (at+distance < 0 || at+distance > len(code)) {
+			n.edges = append(n.edges, e.start+uint64(at+distance))
+		}
+		if w&sop1Opcode != g.isa.getPC {
+			return
+		}
+		ref, ok := g.isa.referenceAt(code, at)
+		if !ok {
+			n.doubt = "it computes an address in a way that exelink cannot follow"
+			return
+		}
+		n.edges = append(n.edges, e.start+uint64(ref.distance))
+		for _, literal := range ref.literals {
+			h.Write(code[min(summed, literal):literal])
+			summed = literal + 4
+		}
+	})
+	h.Write(code[summed:])
+	if !ends && e.start < e.end && e.end < s.Addr+s.Size {
+		n.edges = append(n.edges, e.end)
+	}
+	g.readPointers(n, h, e)
+}
+
+func (g *graph) readData(n *node, h hash.Hash, s *elfedit.Section, e extent) {
+	if writable(s) && !slices.Contains([]string{".got", ".data.rel.ro", ".init_array", ".fini_array"}, s.Name) {
+		n.doubt = "each has its own writable data" + g.nameIn(s)
+	}
+	data, summed := g.bytesIn(e), uint64(0)
+	for at := wire.Align(e.start, descriptorSize) - e.start; !writable(s) && at+descriptorSize <= uint64(len(data)); at += descriptorSize {
+		if g.isDescriptor(e.start+at, data[at:at+descriptorSize]) {
+			h.Write(data[summed:at])
+			summed, n.descriptors = at+descriptorSize, append(n.descriptors, e.start+at)
+		}
+	}
+	h.Write(data[summed:])
+	h.Write(le.AppendUint64(nil, e.end-e.start-uint64(len(n.descriptors))*descriptorSize))
+	g.readPointers(n, h, e)
+}
+
+// isDescriptor goes by shape, because a hidden kernel's descriptor has no symbol.
+func (g *graph) isDescriptor(address uint64, block []byte) bool {
+	const reservedFrom, reservedTo, resourcesAt = 24, 44, 48
+	entry := address + le.Uint64(block[entryOffsetAt:])
+	return entry%codeAlign == 0 && le.Uint32(block[resourcesAt:]) != 0 && slices.Max(block[reservedFrom:reservedTo]) == 0 &&
+		executable(&g.file.Sections[g.sectionAt(entry)])
+}
+
+func (g *graph) nameIn(s *elfedit.Section) string {
+	for i := range g.symbols {
+		if symbol := &g.symbols[i]; g.section(symbol) == s && symbol.Type() == elf.STT_OBJECT && !marker(symbol) {
+			return fmt.Sprintf(" (%s)", symbol.Name)
+		}
+	}
+	return ""
+}
+
+// readPointers adds the relocations that patch e.
+func (g *graph) readPointers(n *node, h hash.Hash, e extent) {
+	if g.byOffset == nil {
+		g.byOffset = slices.Clone(g.relas)
+		slices.SortStableFunc(g.byOffset, func(a, b elfedit.Rela) int { return cmp.Compare(a.Offset, b.Offset) })
+	}
+	first := sort.Search(len(g.byOffset), func(i int) bool { return g.byOffset[i].Offset >= e.start })
+	for _, r := range g.byOffset[first:] {
+		if r.Offset >= e.end {
+			break
+		}
+		h.Write(le.AppendUint32(le.AppendUint64(nil, r.Offset-e.start), r.Type))
+		switch s := &g.symbols[r.Symbol]; {
+		case r.Type == rRelative64:
+			n.edges = append(n.edges, uint64(r.Addend))
+		case undefined(s) || s.Section == elf.SHN_ABS:
+			writeText(h, fmt.Sprint(s.Name, s.Value, r.Addend))
+		default:
+			n.edges = append(n.edges, s.Value+uint64(r.Addend))
+		}
+	}
+}

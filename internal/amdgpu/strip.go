@@ -1,0 +1,153 @@
+package amdgpu
+
+import (
+	"debug/elf"
+	"slices"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/dwarf"
+	"github.com/exelink/exelink/internal/elfedit"
+	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/ir"
+)
+
+// stripSymbol edits s, and reports whether it stays. Only the symbols that name
+// source files are debug data: AMD's loader finds the kernels by .symtab.
+func stripSymbol(s *elfedit.Symbol, strip native.Strip) bool {
+	if s.Type() != elf.STT_FILE {
+		return true
+	}
+	if strip.RemapPath != nil {
+		s.Name = strip.RemapPath(s.Name)
+	}
+	return !strip.Debug
+}
+
+// stripImage leaves every loaded byte where it is, if the file's order allows that.
+func stripImage(image *ir.Image, strip native.Strip) ([]byte, []ir.Notice, error) {
+	o, err := openEditable(image)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := stripper{object: o, strip: strip}
+	if err := s.run(); err != nil || !s.changed {
+		return image.Data, nil, diag.In(image.Origin, err)
+	}
+	if s.out.Pinned = o.loadedPrefix(image.Data); s.out.Pinned == nil {
+		return edit(image, strip, unchanged)
+	}
+	code, err := s.out.Write()
+	return code.Bytes(), s.notices, err
+}
+
+type stripper struct {
+	*object
+	strip   native.Strip
+	out     elfedit.File
+	indices []int // of each section in out, or 0
+	changed bool
+	notices []ir.Notice
+}
+
+func (s *stripper) run() error {
+	var edited []elfedit.Section
+	var replaced bool
+	var err error
+	if !s.strip.Debug {
+		if edited, replaced, s.notices, err = dwarf.Edit(s.dwarfInput(), s.strip); err != nil {
+			return err
+		}
+	}
+	s.out = elfedit.File{Header: s.file.Header, Segments: s.file.Segments}
+	s.indices = make([]int, len(s.file.Sections))
+	for i := range s.file.Sections {
+		section := &s.file.Sections[i]
+		// What --emit-relocs left names symbols by number, and those are about to change.
+		static := section.Type == elf.SHT_RELA && !loaded(section)
+		if gone := i > 0 && (strippedAway(section, s.strip) || replaced && isDWARF(section)); gone {
+			s.changed = true
+		} else if !static {
+			s.indices[i], s.out.Sections = len(s.out.Sections), append(s.out.Sections, *section)
+		}
+	}
+	for i := range s.out.Sections {
+		if link := &s.out.Sections[i].Link; int(*link) < len(s.indices) {
+			*link = uint32(s.indices[*link])
+		}
+	}
+	s.out.NameTable = s.indices[s.file.NameTable]
+	s.out.Sections = append(s.out.Sections, edited...)
+	return s.stripSymbols()
+}
+
+func (s *stripper) stripSymbols() error {
+	index := s.file.IndexOfType(elf.SHT_SYMTAB)
+	if s.indices[index] == 0 {
+		return nil
+	}
+	symbols, err := s.readTable(index)
+	if err != nil {
+		return err
+	}
+	kept, differs := symbols[:0], false
+	for _, old := range symbols {
+		symbol, stays := old, true
+		if s.section(&symbol) != nil {
+			symbol.Section = elf.SectionIndex(s.indices[symbol.Section])
+			stays = symbol.Section != 0
+		}
+		if stays = stripSymbol(&symbol, s.strip) && stays; stays {
+			kept = append(kept, symbol)
+		}
+		differs = differs || !stays || symbol != old
+		s.changed = s.changed || old.Type() == elf.STT_FILE && (!stays || symbol.Name != old.Name)
+	}
+	if differs {
+		s.writeSymbols(&s.out.Sections[s.indices[index]], kept)
+	}
+	return nil
+}
+
+func (s *stripper) writeSymbols(table *elfedit.Section, symbols []elfedit.Symbol) {
+	var names elfedit.StringTable
+	table.Data, table.Info = nil, 0
+	for i := range symbols {
+		table.Data = s.out.AppendSymbol(table.Data, &symbols[i], names.Add(symbols[i].Name))
+		if local(&symbols[i]) {
+			table.Info = uint32(i + 1)
+		}
+	}
+	s.out.Sections[table.Link].Data = names.Bytes()
+}
+
+// loadedPrefix returns the start of the file up to the last loaded byte, or nil
+// unless the file is ordered as linkers order it: the program headers, all that is
+// loaded, and then the rest with string tables of its own.
+func (o *object) loadedPrefix(data []byte) []byte {
+	const segmentsAt = 32
+	f := o.file
+	end := f.HeadersSize(len(f.Segments))
+	for _, s := range f.Segments {
+		if s.Offset > uint64(len(data)) || s.FileSize > uint64(len(data)) {
+			return nil
+		}
+		if s.FileSize > 0 {
+			end = max(end, s.Offset+s.FileSize)
+		}
+	}
+	first := 1 + slices.IndexFunc(f.Sections[1:], func(s elfedit.Section) bool { return !loaded(&s) })
+	if le.Uint64(data[segmentsAt:]) != f.HeadersSize(0) || end > uint64(len(data)) || first == 0 || f.NameTable < first || f.Sections[f.NameTable].Type != elf.SHT_STRTAB {
+		return nil
+	}
+	for i := 1; i < len(f.Sections); i++ {
+		s := &f.Sections[i]
+		inside := s.Offset >= f.HeadersSize(len(f.Segments)) && s.Offset+s.Size <= end
+		if loaded(s) != (i < first) || len(s.Data) > 0 && (loaded(s) && !inside || !loaded(s) && s.Offset < end) {
+			return nil
+		}
+		if link := int(s.Link); s.Type == elf.SHT_SYMTAB && (loaded(s) || link < first || link == f.NameTable || link >= len(f.Sections) || f.Sections[link].Type != elf.SHT_STRTAB) {
+			return nil
+		}
+	}
+	return data[:end]
+}

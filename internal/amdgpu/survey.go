@@ -1,0 +1,162 @@
+package amdgpu
+
+import (
+	"bytes"
+	"debug/elf"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/dwarf"
+	"github.com/exelink/exelink/internal/elfedit"
+	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/ir"
+)
+
+// statKeys pairs the name of each statistic with its key in the metadata.
+var statKeys = [][2]string{
+	{"sgprs", ".sgpr_count"}, {"vgprs", ".vgpr_count"}, {"agprs", ".agpr_count"},
+	{"sgpr_spills", ".sgpr_spill_count"}, {"vgpr_spills", ".vgpr_spill_count"},
+	{"shared_bytes", sharedSizeKey}, {"scratch_bytes", ".private_segment_fixed_size"},
+	{"argument_bytes", ".kernarg_segment_size"}, {"wavefront", ".wavefront_size"}, {"max_workgroup", ".max_flat_workgroup_size"},
+}
+
+func survey(image *ir.Image) (native.Survey, error) {
+	o, err := open(image.Data)
+	if err != nil {
+		return native.Survey{}, err
+	}
+	o.origin = image.Origin
+	// An object that cannot be edited still has sections to describe.
+	if o.editable() {
+		if err := o.readContents(); err != nil && !diag.Has(err, diag.Unsupported) {
+			return native.Survey{}, err
+		}
+	}
+	return native.Survey{Facts: o.facts(), Parts: o.parts(), Debug: o.debugData(), Stats: o.stats()}, nil
+}
+
+func (o *object) facts() []ir.Attribute {
+	facts := []ir.Attribute{{Name: "code object version", Value: strconv.Itoa(o.target.version)}}
+	add := func(name, value string) { facts = append(facts, ir.Attribute{Name: name, Value: strings.Clone(value)}) }
+	if index := o.file.Index(commentSection); index != 0 {
+		for comment := range bytes.FieldsFuncSeq(o.file.Sections[index].Data, func(r rune) bool { return r == 0 }) {
+			add("made by", string(comment))
+		}
+	}
+	for i := range o.kernels {
+		if k := &o.kernels[i]; !k.launchable() {
+			add(k.role+" kernel", k.name)
+		}
+	}
+	for _, name := range o.imports() {
+		add("import", name)
+	}
+	for _, format := range o.printf {
+		add("printf", format)
+	}
+	var formats printfTable
+	for _, clash := range diag.List(formats.add(o)) {
+		cause, _, _ := strings.Cut(clash.Message, "; the ids")
+		add("printf clash", cause)
+	}
+	return facts
+}
+
+func (o *object) codeSize(k *kernel) uint64 {
+	if k.function == 0 {
+		return 0
+	}
+	return uint64(len(o.bytesOf(&o.symbols[k.function])))
+}
+
+func (o *object) parts() []native.Part {
+	kernels := map[int][]native.Part{}
+	for i := range o.kernels {
+		if k := &o.kernels[i]; o.codeSize(k) > 0 {
+			section := int(o.symbols[k.function].Section)
+			kernels[section] = append(kernels[section], native.Part{Name: strings.Clone(k.name), Kind: native.KernelPart, Size: o.codeSize(k)})
+		}
+	}
+	var parts []native.Part
+	byName := map[string]int{}
+	for i := range o.file.Sections {
+		s := &o.file.Sections[i]
+		if len(s.Data) == 0 {
+			continue
+		}
+		at, seen := byName[s.Name]
+		if !seen {
+			at, byName[s.Name] = len(parts), len(parts)
+			parts = append(parts, native.Part{Name: strings.Clone(s.Name), Kind: partKind(s)})
+		}
+		parts[at].Size, parts[at].Parts = parts[at].Size+s.Size, append(parts[at].Parts, kernels[i]...)
+	}
+	for i := range parts {
+		rest := parts[i].Size
+		for _, kernel := range parts[i].Parts {
+			rest -= min(rest, kernel.Size)
+		}
+		if len(parts[i].Parts) > 0 && rest > 0 {
+			parts[i].Parts = append(parts[i].Parts, native.Part{Name: "other functions and padding", Kind: native.CodePart, Size: rest})
+		}
+	}
+	return parts
+}
+
+func partKind(s *elfedit.Section) native.PartKind {
+	switch {
+	case strippedAway(s, native.Strip{Debug: true}):
+		return native.DebugPart
+	case isBitcode(s):
+		return native.SourcePart
+	case executable(s):
+		return native.CodePart
+	case content(s):
+		return native.DataPart
+	case s.Type == elf.SHT_PROGBITS:
+		return native.OtherPart
+	}
+	return native.TablePart
+}
+
+func (o *object) debugData() []string {
+	var kinds []string
+	for i := range o.file.Sections {
+		if s := &o.file.Sections[i]; isDWARF(s) {
+			kinds = append(kinds, "DWARF")
+		} else if strippedAway(s, native.Strip{Sources: true, Debug: true}) {
+			kinds = append(kinds, fmt.Sprintf("the section %s", s.Name))
+		}
+	}
+	if _, embeds, notices, _ := dwarf.Edit(o.dwarfInput(), native.Strip{Sources: true}); embeds && len(notices) == 0 {
+		kinds = append(kinds, "sources in DWARF")
+	}
+	if slices.ContainsFunc(o.symbols, func(s elfedit.Symbol) bool { return s.Type() == elf.STT_FILE }) {
+		kinds = append(kinds, "file name symbols")
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
+
+func (o *object) stats() map[native.Key][]native.Stat {
+	keys := make([]string, len(statKeys))
+	for i := range keys {
+		keys[i] = statKeys[i][1]
+	}
+	all := make(map[native.Key][]native.Stat, len(o.kernels))
+	for i := range o.kernels {
+		k := &o.kernels[i]
+		var stats []native.Stat
+		values := k.numbers(keys...)
+		for _, stat := range statKeys {
+			if value, stated := values[stat[1]]; stated {
+				stats = append(stats, native.Stat{Name: stat[0], Value: uint64(value)})
+			}
+		}
+		all[native.Key{Name: strings.Clone(k.name), Stage: ir.Kernel}] = append(stats, native.Stat{Name: "code_bytes", Value: o.codeSize(k)})
+	}
+	return all
+}

@@ -1,0 +1,126 @@
+package amdgpu
+
+import (
+	"bytes"
+	"debug/elf"
+	"slices"
+	"strings"
+
+	"github.com/exelink/exelink/internal/dwarf"
+	"github.com/exelink/exelink/internal/elfedit"
+	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/internal/wire"
+)
+
+const commentSection = ".comment"
+
+func isDWARF(s *elfedit.Section) bool {
+	return !loaded(s) && (strings.HasPrefix(s.Name, ".debug_") || strings.HasPrefix(s.Name, ".zdebug_"))
+}
+
+// isBitcode reports whether s is what -fembed-bitcode leaves.
+func isBitcode(s *elfedit.Section) bool {
+	return !loaded(s) && (s.Name == ".llvmbc" || s.Name == ".llvmcmd")
+}
+
+// isDebugLink reports whether s names debug data in another file, or indexes it.
+func isDebugLink(s *elfedit.Section) bool {
+	return !loaded(s) && slices.Contains([]string{".gnu_debuglink", ".gnu_debugaltlink", ".gdb_index"}, s.Name)
+}
+
+// isCommandLine reports whether s is what -frecord-command-line leaves: paths.
+func isCommandLine(s *elfedit.Section) bool { return !loaded(s) && s.Name == ".GCC.command.line" }
+
+func strippedAway(s *elfedit.Section, strip native.Strip) bool {
+	return strip.Debug && (isDWARF(s) || isDebugLink(s) || isCommandLine(s)) || strip.Sources && isBitcode(s)
+}
+
+func (o *object) dwarfInput() dwarf.Input {
+	input := dwarf.Input{Origin: o.origin}
+	for i := range o.file.Sections {
+		if s := &o.file.Sections[i]; isDWARF(s) {
+			input.Sections = append(input.Sections, s)
+		}
+	}
+	return input
+}
+
+// joinUnloadedSections carries over what only tools read. Like ld, it joins the
+// sections of one name.
+func (l *linker) joinUnloadedSections() error {
+	byName, comments := map[string]int{}, map[string]bool{}
+	for _, in := range l.inputs {
+		for i := range in.file.Sections {
+			s := &in.file.Sections[i]
+			if loaded(s) || isDWARF(s) || len(s.Data) == 0 || s.Type != elf.SHT_PROGBITS && s.Type != elf.SHT_NOTE || strippedAway(s, l.strip) {
+				continue
+			}
+			if isDebugLink(s) || s.Flags&(elf.SHF_COMPRESSED|elf.SHF_LINK_ORDER) != 0 {
+				l.warnf("section-removed", in, "removed the section %s, which describes the file as it was", s.Name)
+				continue
+			}
+			if byName[s.Name] == 0 {
+				byName[s.Name] = len(l.out.Sections)
+				l.out.Sections = append(l.out.Sections, elfedit.Section{Name: s.Name, Type: s.Type, Flags: s.Flags, EntSize: s.EntSize, Align: min(s.Align, codeAlign)})
+			}
+			joined := &l.out.Sections[byName[s.Name]]
+			if s.Name == commentSection {
+				addComments(&joined.Pieces, s.Data, comments)
+			} else {
+				joined.Pieces.PadTo(wire.Align(joined.Pieces.Len(), joined.Align))
+				joined.Pieces.Add(s.Data)
+			}
+		}
+	}
+	if l.strip.Debug {
+		return nil
+	}
+	return l.joinDWARF()
+}
+
+func addComments(joined *wire.Rope, data []byte, seen map[string]bool) {
+	for comment := range bytes.SplitAfterSeq(data, []byte{0}) {
+		if text := wire.View(comment); !seen[text] && strings.HasSuffix(text, "\x00") {
+			seen[text] = true
+			joined.Add(comment)
+		}
+	}
+}
+
+func (l *linker) joinDWARF() error {
+	var inputs []dwarf.Input
+	moved := len(l.inputs) > 1
+	for _, in := range l.inputs {
+		input := in.dwarfInput()
+		if len(input.Sections) == 0 {
+			continue
+		}
+		edited, changed, notices, err := dwarf.Edit(input, l.strip)
+		if l.notices = append(l.notices, notices...); err != nil {
+			return err
+		}
+		if changed {
+			input.Sections = nil
+			for i := range edited {
+				input.Sections = append(input.Sections, &edited[i])
+			}
+		}
+		for _, m := range in.moves {
+			input.Spans = append(input.Spans, dwarf.Span{Start: m.start, End: m.end, Delta: int64(m.delta)})
+			moved = moved || in.packed || m.delta != 0
+		}
+		inputs = append(inputs, input)
+	}
+	if len(inputs) == 0 {
+		return nil
+	}
+	if !moved {
+		for _, s := range inputs[0].Sections {
+			l.out.Sections = append(l.out.Sections, elfedit.Section{Name: s.Name, Type: s.Type, Flags: s.Flags, Align: s.Align, EntSize: s.EntSize, Data: s.Data})
+		}
+		return nil
+	}
+	sections, notices, err := dwarf.Merge(inputs)
+	l.out.Sections, l.notices = append(l.out.Sections, sections...), append(l.notices, notices...)
+	return err
+}
