@@ -128,7 +128,20 @@ func callDifference(old, e *ir.Entry) string {
 			return "it passes no " + showPassed(r)
 		}
 	}
+	// A shader may ignore a descriptor, but a kernel's arguments go by position.
+	if count, takes := argumentCount(old), argumentCount(e); count != takes {
+		return fmt.Sprintf("it passes %d arguments, not %d", count, takes)
+	}
 	return ""
+}
+
+func argumentCount(e *ir.Entry) (count int) {
+	for i := range e.Resources {
+		if r := &e.Resources[i]; !r.Descriptor && !r.Hidden && r.Kind != ir.PushConstants {
+			count++
+		}
+	}
+	return count
 }
 
 func showPassed(r *ir.Resource) string {

@@ -106,6 +106,9 @@ func (f *fatBinary) walk(target string, visit func(Member) error) error {
 					err = inner.walk(target, visit)
 				}
 			default:
+				if target != "" && f.bundles[i].Method != bundle.None {
+					m.Data = bytes.Clone(m.Data) // so that keeping it does not keep the other targets
+				}
 				err = visit(identified(m, &entries[k]))
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/internal/wire"
@@ -80,55 +79,6 @@ func (j *job) passThrough(replacement []byte) error {
 		j.notices = append(j.notices, diag.Warnf("not-inspected", j.origin, "could not look inside the executable for %s, which may still hold sources and paths", j.Foreign))
 	}
 	return nil
-}
-
-func (j *job) replace(data []byte) (err error) {
-	if j.after, err = Decode(data, &DecodeOptions{Origin: j.origin}); err != nil {
-		return diag.Within("the replacement", err)
-	}
-	j.source = data
-	if j.options.Format == "" && j.options.Runtime == "" {
-		j.options.Format = j.before.Format
-	}
-	if row, err := catalog.Lookup(j.after.Format); err == nil && row.Bare && j.after.Format != j.before.Format {
-		j.after, j.source = underTable(j.before, j.after), nil
-	}
-	return j.checkSameChip()
-}
-
-// underTable gives a bare image's entries the order and the launch values that they
-// have in old, which an image cannot hold.
-func underTable(old, bare *ir.Executable) *ir.Executable {
-	fresh := make(map[string]*ir.Entry, len(bare.Entries))
-	for i := range bare.Entries {
-		fresh[bare.Entries[i].Name] = &bare.Entries[i]
-	}
-	x := clone(bare)
-	x.Entries = nil
-	for i := range old.Entries {
-		was := &old.Entries[i]
-		now := fresh[was.Name]
-		if now == nil && len(old.Entries) == 1 && len(bare.Entries) == 1 {
-			now = &bare.Entries[0]
-		}
-		if now == nil {
-			continue
-		}
-		e := *now
-		e.DynamicShared, e.Subgroup = was.DynamicShared, was.Subgroup
-		e.Extras = keepExtras(was.Extras, func(extra ir.Extra) bool { return extra.Debug == "" })
-		if e.Workgroup == [3]uint32{} {
-			e.Workgroup = was.Workgroup
-		}
-		if e.Image.Kind == ir.SPIRV && callDifference(was, &e) == "" {
-			e.Resources = was.Resources // the layout, which may hold more than the code uses
-		}
-		x.Entries = append(x.Entries, e)
-	}
-	if len(x.Entries) == 0 {
-		return bare
-	}
-	return x
 }
 
 // take makes the result of an operation the member's new content.

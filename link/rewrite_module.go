@@ -34,7 +34,8 @@ func (r *rewriter) module(data []byte) (*wire.Rope, error) {
 		return nil, err
 	}
 	if strip := r.emit.Strip.native(); strip.Any() {
-		edit.DropDebug, edit.RemapPath = strip.Locations || strip.Debug, strip.RemapPath
+		// The database is a map of locations, so it stays for one who remaps those.
+		edit.DropDebug, edit.RemapPath = strip.Locations || strip.Debug && strip.RemapPath == nil, strip.RemapPath
 		for _, s := range m.lookalikes {
 			r.warnf("not-inspected", "the %d bytes at offset %#x start like an executable but are not one, so they were left alone as weights", len(s.Data), s.Offset)
 		}

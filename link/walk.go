@@ -52,8 +52,11 @@ type Member struct {
 
 // in returns how messages name the member of a file.
 func (m *Member) in(file string) string {
-	if m.Name == "" {
+	switch {
+	case m.Name == "":
 		return file
+	case file == "":
+		return "member " + m.Name
 	}
 	return file + "(" + m.Name + ")"
 }

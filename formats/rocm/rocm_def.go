@@ -57,7 +57,8 @@ func decodeROCM(data []byte, f ir.Format, slots rocmSlots) (*ir.Executable, erro
 	names := root.Strings(slots.names)
 	blockSizes := root.Vector(slots.blockSizes, blockSizeBytes)
 	sharedSizes := root.U32s(slots.sharedSizes)
-	code := root.Text(slots.image)
+	// The schema calls it a string, but the compilers of 2023 wrote no NUL after it.
+	code := root.Vector(slots.image, 1)
 	switch {
 	case len(blockSizes) != len(names)*blockSizeBytes:
 		root.Failf(slots.blockSizes, "there are %d for %d entry points", len(blockSizes)/blockSizeBytes, len(names))

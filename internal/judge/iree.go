@@ -6,12 +6,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// IREE is one release of IREE's runtime, by the version of its Python package.
+// IREE is one release of IREE's runtime, by the version of its Python package or by
+// the absolute path of a folder that the package is installed in.
 type IREE string
 
 // The releases that .ci/install-judges installs.
@@ -56,13 +58,17 @@ func (release IREE) Dispatch(t testing.TB, executable []byte, ordinal, bindings 
 
 func (release IREE) start(t testing.TB, tool, device string, flags []string) Outcome {
 	t.Helper()
-	folder := "_runtime_libs"
-	if release == IREE20230209 {
-		folder = "runtime"
+	home := string(release)
+	if !filepath.IsAbs(home) {
+		home = Installed(t, "iree-"+home)
 	}
-	cmd := exec.CommandContext(t.Context(), Installed(t, filepath.Join("iree-"+string(release), "iree", folder, tool)))
+	tools, _ := filepath.Glob(filepath.Join(home, "iree", "*runtime*", tool))
+	if len(tools) == 0 {
+		t.Fatalf("%s has no %s", home, tool)
+	}
+	cmd := exec.CommandContext(t.Context(), tools[0])
 	cmd.Env = append(os.Environ(), "IREE_HIP_DYLIB_PATH="+Installed(t, "mockhip"))
-	if device == "vulkan" && release != IREE314 {
+	if device == "vulkan" && !regexp.MustCompile(`3\.1[2-9]\.\d+$`).MatchString(home) {
 		device += "://" + lavapipeUUID(t)
 	}
 	cmd.Args = append(append(cmd.Args, "--device="+device), flags...)
