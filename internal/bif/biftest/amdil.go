@@ -1,0 +1,68 @@
+package biftest
+
+import (
+	"cmp"
+	"debug/elf"
+	"fmt"
+)
+
+// AMDIL is a program in BIF 2.x, by default a 32-bit one of 2.1 for Tahiti.
+type AMDIL struct {
+	Bits      int
+	Machine   uint16
+	Version20 bool
+	Driver    string
+	Kernels   []TextKernel
+	Parts     []Part
+}
+
+// TextKernel is a kernel of an AMDIL program.
+type TextKernel struct {
+	Name  string
+	Lines string // of metadata, between those that every kernel has
+	Code  []uint32
+}
+
+// Bytes builds the file.
+func (p AMDIL) Bytes() []byte {
+	o := newObject(cmp.Or(p.Bits, 32), 0, cmp.Or(p.Machine, 1021))
+	if !p.Version20 {
+		o.kind = 2
+		o.put(".comment", "__OpenCL_compile_options", []byte("-O2"))
+		o.put(".comment", "", fmt.Appendf(nil, "@(#) OpenCL 1.2 AMD-APP (%s).  Driver version: %[1]s (VM)", cmp.Or(p.Driver, "1702.3")))
+	}
+	for i, k := range p.Kernels {
+		prefix := "__OpenCL_" + k.Name
+		o.put(".rodata", prefix+"_metadata", fmt.Appendf(nil, ";ARGSTART:%s_kernel\n;version:3:1:111\n;device:tahiti\n;uniqueid:%d\n%s;ARGEND:%[1]s_kernel\n", prefix, 1024+i, k.Lines))
+		o.put(".text", prefix+"_kernel", calFile(k.Code))
+		o.put(".rodata", prefix+"_header", pack(nil, []uint32{0, 0, 0, 0, 0, 1, 0, 0}))
+	}
+	return o.withParts(p.Parts)
+}
+
+// calFile returns a CAL file with one encoding, whose notes are in no section.
+func calFile(code []uint32) []byte {
+	o := newObject(32, 2, 125)
+	o.osABI = 100
+	const vgprs, sgprs, shared, tahiti = 0x80001041, 0x80001042, 0x80000082, 26
+	text := o.add(section{name: ".text", kind: elf.SHT_PROGBITS, data: pack(nil, code)})
+	list := o.add(section{segment: 0x70000002, data: make([]byte, 20)})
+	notes := o.add(section{segment: uint32(elf.PT_NOTE), align: 4, data: note("ATI CAL", 1, []uint32{vgprs, 5, sgprs, 12, shared, 128})})
+	return o.bytes(func(file []byte, offsets []int) {
+		start, end := offsets[text-1], offsets[notes-1]+len(o.sections[notes-1].data)
+		copy(file[offsets[list-1]:], pack(nil, []uint32{tahiti, 4, uint32(start), uint32(end - start)}))
+	})
+}
+
+// cpuProgram returns a BIF for x86-64, whose outer symbols only list its one kernel.
+func cpuProgram() []byte {
+	inner := newObject(64, 1, uint16(elf.EM_X86_64))
+	inner.put(".text", "__OpenCL_host_kernel", []byte{0xc3})
+	inner.symbols[1].info |= byte(elf.STB_GLOBAL) << 4
+	o := newObject(64, 2, 2004)
+	for _, suffix := range []string{"_metadata", "_kernel", "_stub"} {
+		o.put(".text", "__OpenCL_host"+suffix, nil)
+	}
+	o.put(".text", "", inner.bytes(nil))
+	return o.withParts([]Part{bitcode, {Section: ".astext", Data: "ret\n"}})
+}
