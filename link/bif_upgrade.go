@@ -5,6 +5,7 @@ import (
 
 	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/bif"
+	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/ir"
 )
@@ -35,11 +36,11 @@ func (e *emitter) upgrade(image *ir.Image, entries []ir.Entry) (*ir.Image, []ir.
 // checkLegacyArguments refuses upgraded kernels that IREE would not launch as their
 // code expects. Its HIP drivers let HIP place each argument; its HSA driver does not.
 func (e *emitter) checkLegacyArguments(entries []ir.Entry) error {
-	switch {
-	case e.row.Bare || e.writesBIF():
+	if e.row.Bare || e.writesBIF() {
 		return nil
-	case e.row.Format.Name() == "amd1":
-		return diag.Errorf(diag.Unsupported, "its kernels read their arguments after 48 hidden bytes, and IREE's HSA driver packs them from offset 0; write hip1 or hsaco instead")
+	}
+	if route := e.row.RouteFrom(ir.HSAILCO); route.Method == catalog.Refused {
+		return diag.Errorf(diag.Unsupported, "its %s code cannot go into %s: %s", ir.HSAILCO, e.row.Format, route.Reason)
 	}
 	var errs []error
 	for i := range entries {

@@ -2,7 +2,6 @@ package acl
 
 import (
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/exelink/exelink/internal/bif"
@@ -136,19 +135,6 @@ func (f *File) RemoveSymbol(name string) error {
 	return nil
 }
 
-// Options returns the options that the program was compiled with.
-func (f *File) Options() string { return string(f.file.Options()) }
-
-// Kernels returns what the metadata says about each kernel. What an entry has no
-// field for is among its attributes. Entry.Image is nil.
-func (f *File) Kernels() ([]ir.Entry, error) {
-	p, err := f.file.Read()
-	if err != nil {
-		return nil, err
-	}
-	return p.Entries(), nil
-}
-
 // AddArgument appends an argument to a kernel's metadata: a 32-bit value, or a
 // pointer to global memory. The code does not change.
 func (f *File) AddArgument(kernel, name string, byValue bool) error {
@@ -166,50 +152,6 @@ func (f *File) RemoveArgument(kernel, name string) error {
 		return err
 	}
 	return p.RemoveArgument(kernel, name)
-}
-
-// DeviceBinary returns the code that the device's driver takes for a kernel. In
-// BIF 3.1 and for x86, that is one ELF file for all kernels.
-func (f *File) DeviceBinary(kernel string) ([]byte, error) {
-	p, err := f.file.Read()
-	if err != nil {
-		return nil, err
-	}
-	listed := slices.ContainsFunc(p.Entries(), func(e ir.Entry) bool { return e.Name == kernel })
-	for _, binary := range p.DeviceBinaries() {
-		if listed && (binary.Name == kernel || binary.Name == "") {
-			return binary.Data, nil
-		}
-	}
-	return nil, diag.Errorf(diag.NotFound, "there is no code for a kernel %q; Kernels lists the names", kernel)
-}
-
-// Stats is what a kernel needs of a GCN chip, which has 102 scalar and 256 vector
-// registers for a wavefront, and 32 KiB of shared memory for a work-group.
-type Stats struct {
-	_            [0]func()
-	SGPRs, VGPRs uint32
-	SharedBytes  uint32 // for a work-group
-	ScratchBytes uint32 // for a work-item
-	Wavefront    uint32
-	WavesPerSIMD uint32 // as far as vector registers limit them
-	CodeBytes    uint64
-}
-
-// Stats reads a kernel's figures from its code.
-func (f *File) Stats(kernel string) (Stats, error) {
-	p, err := f.file.Read()
-	if err != nil {
-		return Stats{}, err
-	}
-	s, err := p.Stats(kernel)
-	if err != nil {
-		return Stats{}, err
-	}
-	return Stats{
-		SGPRs: s.SGPRs, VGPRs: s.VGPRs, SharedBytes: s.SharedBytes, ScratchBytes: s.ScratchBytes,
-		Wavefront: s.Wavefront, WavesPerSIMD: s.WavesPerSIMD(), CodeBytes: s.CodeBytes,
-	}, nil
 }
 
 // Validate checks what a driver needs to load the file, and returns every fault.

@@ -131,6 +131,15 @@ func (p *Program) Entries() []ir.Entry {
 	return entries
 }
 
+// Entry describes one kernel.
+func (p *Program) Entry(name string) (ir.Entry, error) {
+	k, err := p.kernel(name)
+	if err != nil {
+		return ir.Entry{}, err
+	}
+	return p.entry(k), nil
+}
+
 func (p *Program) entry(k *kernel) ir.Entry {
 	if k.metadata == nil {
 		return ir.Entry{Name: strings.Clone(k.name), Stage: ir.Kernel}

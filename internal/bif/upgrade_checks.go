@@ -57,8 +57,11 @@ func (k *kernel) argumentObstacles() (reasons []string) {
 		}
 		names[kind] = append(names[kind], a.name)
 	}
-	for _, kind := range kinds {
-		reasons = append(reasons, fmt.Sprintf("it takes %s arguments (%s), which the legacy driver passed in its own way", kind, summarise(names[kind])))
+	for i, kind := range kinds {
+		kinds[i] = fmt.Sprintf("%s (%s)", kind, summarise(names[kind]))
+	}
+	if len(kinds) > 0 {
+		reasons = append(reasons, "it takes arguments that the legacy driver passed in its own way: "+strings.Join(kinds, ", "))
 	}
 	if len(k.printfs) > 0 || k.caps&capPrintf != 0 {
 		reasons = append(reasons, "it calls printf, whose buffer ROCm lays out differently")

@@ -80,7 +80,7 @@ func TestIREELaunchesUpgradedKernel(t *testing.T) {
 }
 
 func TestCorpusUpgrades(t *testing.T) {
-	reasons := []string{"32-bit pointers", "enqueues", "image", "pipe", "struct", "queue arguments", "sampler", "user SGPRs", "GDS", "printf", "code header says"}
+	reasons := []string{"32-bit pointers", "enqueues", "image (", "pipe (", "struct (", "queue (", "sampler (", "user SGPRs", "GDS", "printf", "code header says"}
 	all, converted, refused := corpus(t, "hsail-co/"), 0, map[string]int{}
 	for _, s := range all {
 		x := decode(t, s.name, s.data)

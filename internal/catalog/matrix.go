@@ -31,14 +31,14 @@ func Matrix() []Cell {
 				source.From += " (" + string(kind) + ")"
 			}
 			for _, to := range defaults {
-				source.To, source.Route = to.Format.Name(), RouteBetween(kind, to.KindFor(kind))
+				source.To, source.Route = to.Format.Name(), to.RouteFrom(kind)
 				// A bare name means the input's own revision.
 				if to == from {
 					source.Route = Route{Method: Copied}
 				}
 				cells = append(cells, source)
 			}
-			source.To, source.Route = string(Bundle), RouteBetween(kind, code.KindFor(kind))
+			source.To, source.Route = string(Bundle), code.RouteFrom(kind)
 			cells = append(cells, source)
 		}
 	}

@@ -46,6 +46,15 @@ func RouteBetween(from, to ir.Kind) Route {
 	return Route{Refused, "BIF 3.0 kernels start with an undocumented stub and reach their data in an unknown way; compile the source again"}
 }
 
+// RouteFrom returns the route of one image into this format.
+func (r *Row) RouteFrom(kind ir.Kind) Route {
+	route := RouteBetween(kind, r.KindFor(kind))
+	if route.Method == Upgraded && r.Format.Name() == "amd1" {
+		return Route{Refused, "BIF kernels read their arguments after 48 hidden bytes, and IREE's HSA driver packs them from offset 0; write hip1, rocm or hsaco instead"}
+	}
+	return route
+}
+
 // KindFor returns the one kind that images of the given kinds take in this format.
 func (r *Row) KindFor(kinds ...ir.Kind) ir.Kind {
 	if r.Holds(ir.HSACO) && slices.Contains(kinds, ir.HSACO) {
