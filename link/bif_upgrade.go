@@ -21,7 +21,9 @@ func (e *emitter) upgrade(image *ir.Image, entries []ir.Entry) (*ir.Image, []ir.
 		return nil, nil, nil, err
 	}
 	current := &ir.Image{Kind: ir.HSACO, Origin: image.Origin}
-	current.Data = minimal
+	if current.Data, err = amdgpu.Relink(minimal); err != nil {
+		return nil, nil, nil, err
+	}
 	var found []ir.Entry
 	if current.Target, found, err = amdgpu.Reflect(current.Data); err != nil {
 		return nil, nil, nil, err

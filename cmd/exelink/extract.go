@@ -195,6 +195,13 @@ func extensionOf(format ir.Format) string {
 
 func (e *extraction) takeImages(name string, x *ir.Executable) error {
 	for i, image := range x.Images {
+		code, err := legacyCode(image)
+		for _, item := range code {
+			e.add(name+item.Name, item.Data)
+		}
+		if err != nil || len(code) > 0 {
+			return err // a BIF has one image
+		}
 		extension := cmp.Or(map[ir.Kind]string{ir.HSACO: ".hsaco", ir.SPIRV: ".spv", ir.Opaque: ".bundle"}[image.Kind], ".bin")
 		if len(x.Images) > 1 {
 			extension = fmt.Sprintf(".%d%s", i, extension)

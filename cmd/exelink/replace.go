@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -18,7 +19,8 @@ func (s *session) replaceVerb() *cli.Command {
 		Usage:     "put a member, a section or a symbol back",
 		UsageText: "exelink replace [flags] FILE",
 		Description: `A new member is converted to the old one's format, and must have the kernels that the
-host code reaches. The file is edited in place unless -o is given.
+host code reaches. Sections and symbols are those of a BIF; removals come first. The file
+is edited in place unless -o is given.
 
 Examples:
   exelink replace model.vmfb --member 0=tuned.hip1
@@ -26,7 +28,9 @@ Examples:
 		Flags: append([]cli.Flag{
 			listFlag("member", "put an executable or a bare image in the place of a member (`M=FILE`)"),
 			listFlag("section", "give a section new contents, or add it (`S=FILE`)"),
-			listFlag("symbol", "give a symbol new contents, or add it (`S=FILE`)"),
+			listFlag("symbol", "give a symbol new contents, or add it (`[SECTION:]S=FILE`)"),
+			listFlag("remove-section", "remove the section `S` with its symbols"),
+			listFlag("remove-symbol", "remove the symbol `S` with its bytes"),
 		}, emitFlags()...),
 		Action: s.replace,
 	}
@@ -43,7 +47,7 @@ func (s *session) replace(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.IsSet("member") == (c.IsSet("section") || c.IsSet("symbol")) {
+	if c.IsSet("member") == slices.ContainsFunc([]string{"section", "symbol", "remove-section", "remove-symbol"}, c.IsSet) {
 		return usagef(c, "say what to replace, either with --member or with --section and --symbol")
 	}
 	substitutes, err := s.readSubstitutes(c)
@@ -106,6 +110,13 @@ func (s *session) replaceParts(c *cli.Context, path string, data []byte, substit
 		return usagef(c, "--section and --symbol keep the format: use `exelink convert` afterwards")
 	}
 	edited := data
+	for _, kind := range []string{"symbol", "section"} {
+		for _, name := range c.StringSlice("remove-" + kind) {
+			if edited, err = removePart(edited, partKind(kind), name); err != nil {
+				return err
+			}
+		}
+	}
 	for _, sub := range substitutes {
 		if edited, err = replacePart(edited, partKind(sub.flag), sub.name, sub.data); err != nil {
 			return err

@@ -97,7 +97,7 @@ func TestCorpusUpgrades(t *testing.T) {
 			t.Error(err)
 		}
 		const sampling = 8
-		if converted++; *full || converted%sampling == 0 || s.Relocations > 0 {
+		if converted++; *full || converted%sampling == 0 {
 			judge.FindsKernels(t, judge.Write(t, "a.hsaco", data), entryNames(x)...)
 		}
 	}
@@ -112,7 +112,7 @@ func TestCorpusUpgrades(t *testing.T) {
 func statedOffsets(t *testing.T, path string) map[string]map[string]int {
 	kernels := map[string]map[string]int{}
 	field := func(text, key string) string {
-		if match := regexp.MustCompile(`\.` + key + `: +'?(\w+)`).FindStringSubmatch(text); match != nil {
+		if match := regexp.MustCompile(`\.` + key + `: +(?:!str |')?(\w+)`).FindStringSubmatch(text); match != nil {
 			return match[1]
 		}
 		return ""
@@ -157,9 +157,16 @@ func TestUpgradedCorpusComputesTheSame(t *testing.T) {
 			continue
 		}
 		old := biftest.Read(t, s.data)
-		image := judge.Write(t, "image", old.Inner[biftest.Code].Data)
-		path := judge.Write(t, "a.hsaco", must(emit(t, decode(t, s.name, s.data), "hsaco"))(t))
-		stated := statedOffsets(t, path)
+		before := judge.Emulation{Image: judge.Write(t, "image", old.Inner[biftest.Code].Data), Chip: s.Target.GFX}
+		after := judge.Emulation{File: judge.Write(t, "a.hsaco", must(emit(t, decode(t, s.name, s.data), "hsaco"))(t))}
+		if s.Relocations > 0 { // AMD's loader applies them, on both sides
+			loaded, _ := judge.LoadVersion1(t, old.Sections[".text"])
+			before.Image, after.Image = loaded.Image, judge.Load(t, after.File).Image
+			for name, k := range old.Kernels {
+				k.Start = loaded.Symbols["&__OpenCL_"+name+"_kernel"] - judge.ImageBase
+			}
+		}
+		stated := statedOffsets(t, after.File)
 		for _, k := range s.Kernels {
 			legacy := map[string]int{"hidden_global_offset_x": 0, "hidden_global_offset_y": 8}
 			for _, a := range k.Args {
@@ -167,7 +174,8 @@ func TestUpgradedCorpusComputesTheSame(t *testing.T) {
 			}
 			l, buffers := launchWith(k, legacy)
 			l.Header = old.Kernels[k.Name].Start
-			want, err := judge.TryEmulate(t, judge.Emulation{Image: image, Chip: s.Target.GFX, Buffers: buffers, Launches: []judge.Launch{l}})
+			before.Buffers, before.Launches = buffers, []judge.Launch{l}
+			want, err := judge.TryEmulate(t, before)
 			if err != nil {
 				notEmulated++
 				t.Logf("%s, %s: the original does not run: %.100s", s.name, k.Name, fmt.Sprint(err))
@@ -175,7 +183,8 @@ func TestUpgradedCorpusComputesTheSame(t *testing.T) {
 			}
 			l, _ = launchWith(k, stated[k.Name])
 			l.Kernel = k.Name
-			switch got := judge.Emulate(t, judge.Emulation{File: path, Buffers: buffers, Launches: []judge.Launch{l}}); {
+			after.Buffers, after.Launches = buffers, []judge.Launch{l}
+			switch got := judge.Emulate(t, after); {
 			case !slices.EqualFunc(got, want, bytes.Equal):
 				t.Errorf("%s, %s: the results differ", s.name, k.Name)
 			case slices.EqualFunc(got, buffers, bytes.Equal):
