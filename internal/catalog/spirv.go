@@ -2,8 +2,7 @@ package catalog
 
 import (
 	"github.com/exelink/exelink/formats/spirv"
-	"github.com/exelink/exelink/internal/native"
-	"github.com/exelink/exelink/internal/spv"
+	"github.com/exelink/exelink/internal/spv/spvlink"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -26,4 +25,4 @@ var spirvRows = func() []Row {
 	}
 }()
 
-var spirvLinker = func() *native.Linker { l := opaqueLinker; l.Outline = spv.Outline; return &l }()
+var spirvLinker = &spvlink.Linker

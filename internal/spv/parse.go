@@ -27,6 +27,17 @@ func LittleEndian(data []byte) []byte {
 	return Bytes(wordsOf(data, binary.BigEndian))
 }
 
+// MayLink reports whether a module declares the Linkage capability, without parsing it.
+func MayLink(data []byte) bool {
+	order := byteOrder(data)
+	for at := 4 * HeaderWords; order != nil && at+8 <= len(data) && order.Uint32(data[at:]) == 2<<16|uint32(OpCapability); at += 8 {
+		if Capability(order.Uint32(data[at+4:])) == CapabilityLinkage {
+			return true
+		}
+	}
+	return false
+}
+
 // Parse reads a module of either byte order. The result may borrow from data.
 func Parse(data []byte) (*Module, error) {
 	order := byteOrder(data)

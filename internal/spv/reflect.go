@@ -2,6 +2,7 @@ package spv
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/exelink/exelink/internal/wire"
@@ -97,6 +98,29 @@ func NewReflector(m *Module, values map[uint32]uint64) *Reflector {
 		blocks: map[ID]ir.Access{},
 		output: wire.NewBudget(4 * len(m.Words)),
 	}
+}
+
+// With returns a reflector for other values, which shares what does not depend on them.
+func (r *Reflector) With(values map[uint32]uint64) *Reflector {
+	constants := *r.Constants
+	constants.values, constants.known = values, map[ID]*Value{}
+	other := *r
+	other.forms = forms{Constants: &constants, described: map[formKey]*form{}}
+	return &other
+}
+
+// TypeName spells a type for a message.
+func (r *Reflector) TypeName(id ID) string {
+	t := r.of(id, true)
+	name := t.name
+	if def := r.m.Def(id); def.Op() == OpTypePointer {
+		t = r.of(def.Word(3), false)
+		name = StorageClass(def.Word(2)).String() + " pointer to " + t.name
+	}
+	for _, n := range t.lengths {
+		name += fmt.Sprintf("[%d]", n)
+	}
+	return name
 }
 
 // Entries describes every entry point.

@@ -51,20 +51,28 @@ func serves(declared, wanted ir.ResourceKind) bool {
 	return wanted == declared || declared == mutable
 }
 
-// Gaps returns the set that holds e's buffers, and the numbers below its last
-// binding that e skips. Arguments are bound by position, so a layout without those
-// would shift the later ones.
-func Gaps(e *ir.Entry) (set uint32, numbers []uint32) {
+// Gaps returns the numbers below the last binding of the buffers' set that it skips.
+func (p *Pipeline) Gaps() (numbers []uint32) {
 	const mostArguments = 64 // beyond that, the numbers are no positions
-	p, _ := Of(e)
 	bindings := p.arguments()
 	if len(bindings) == 0 || slices.MaxFunc(bindings, compareNumbers).Number >= mostArguments {
-		return 0, nil
+		return nil
 	}
 	for n := range slices.MaxFunc(bindings, compareNumbers).Number {
 		if !slices.ContainsFunc(bindings, func(b Binding) bool { return b.Number == n }) {
 			numbers = append(numbers, n)
 		}
 	}
-	return p.BufferSet, numbers
+	return numbers
+}
+
+// FillGaps lists a storage buffer in each gap. IREE's compiler leaves a buffer that a
+// kernel ignores out of the code, and its runtime binds by position, so without them
+// the later arguments would shift.
+func (p *Pipeline) FillGaps() {
+	const storageBuffer = 7
+	for _, n := range p.Gaps() {
+		p.Sets[p.BufferSet] = append(p.arguments(), Binding{n, storageBuffer, 1, p.arguments()[0].Stages})
+		slices.SortFunc(p.arguments(), compareNumbers)
+	}
 }

@@ -16,7 +16,9 @@ type editor struct {
 	words   []uint32 // of all changes
 	bound   uint32
 	version spv.Version
-	err     error
+	// standIns replaces the uses of ids in every instruction that has no other change.
+	standIns map[spv.ID]spv.ID
+	err      error
 }
 
 // change puts words[from:to] in the place of the module's [start, end).
@@ -35,15 +37,11 @@ func (e *editor) newID() spv.ID {
 
 func (e *editor) put(start, end uint32, op spv.Op, operands []uint32) {
 	if len(operands) >= spv.MaxWords {
-		e.err = errTooLong(op, len(operands)+1)
+		e.err = diag.Errorf(diag.Limit, "an %v would have %d words, and SPIR-V allows %d; use shorter names, or fewer variables", op, len(operands)+1, spv.MaxWords)
 	}
 	from := len(e.words)
 	e.words = spv.Append(e.words, op, operands...)
 	e.changes = append(e.changes, change{start, end, from, len(e.words), op.Section()})
-}
-
-func errTooLong(op spv.Op, words int) error {
-	return diag.Errorf(diag.Limit, "an %v would have %d words, and SPIR-V allows %d; use shorter names, or fewer variables", op, words, spv.MaxWords)
 }
 
 func (e *editor) remove(in spv.Inst) {
@@ -68,7 +66,73 @@ func (e *editor) add(op spv.Op, operands ...uint32) {
 	e.insert(e.SectionEnd(op.Section()), op, operands...)
 }
 
-func (e *editor) changed() bool { return len(e.changes) > 0 || e.version != e.Version }
+// forget removes the names and decorations of ids that are going.
+func (e *editor) forget(gone func(spv.ID) bool) {
+	for _, s := range []spv.Section{spv.Names, spv.Annotations} {
+		for in := range e.Section(s) {
+			if gone(in.Word(1)) {
+				e.remove(in)
+			}
+		}
+	}
+}
+
+func (e *editor) removeFunction(f *spv.Function) {
+	e.changes = append(e.changes, change{start: f.Start, end: f.End})
+}
+
+func (e *editor) removeExtension(name string) {
+	for in := range e.Section(spv.Extensions) {
+		if text, _ := in.Text(1); text == name {
+			e.remove(in)
+		}
+	}
+}
+
+// removeImports removes instruction sets, and the extension that only they needed.
+func (e *editor) removeImports(gone func(spv.ID) bool) {
+	needed := false
+	for in := range e.Section(spv.Imports) {
+		if gone(in.Result()) {
+			e.remove(in)
+		} else if e.Set(in.Result()).IsNonSemantic() {
+			needed = true
+		}
+	}
+	if !needed {
+		e.removeExtension("SPV_KHR_non_semantic_info")
+	}
+}
+
+func (e *editor) setEntryPoint(point *spv.EntryPoint, name string, variables []spv.ID) {
+	operands := spv.AppendText([]uint32{uint32(point.Model), point.Function}, name)
+	e.replace(e.At(point.At), spv.OpEntryPoint, append(operands, variables...)...)
+}
+
+// setText replaces an instruction with a copy that has another string at word i.
+func (e *editor) setText(in spv.Inst, i int, text string) {
+	if old, rest := in.Text(i); old != text {
+		e.replace(in, in.Op(), append(spv.AppendText(slices.Clone(in.Words[1:i]), text), rest...)...)
+	}
+}
+
+func (e *editor) standIn(id spv.ID) spv.ID { return cmp.Or(e.standIns[id], id) }
+
+func (e *editor) changed() bool { return len(e.changes)+len(e.standIns) > 0 || e.version != e.Version }
+
+// appendOriginal appends the module's words in [start, end).
+func (e *editor) appendOriginal(out []uint32, start, end uint32) []uint32 {
+	first := len(out)
+	out = append(out, e.Words[start:end]...)
+	if len(e.standIns) > 0 {
+		for i, role := range e.Roles[start:end] {
+			if role == spv.Use {
+				out[first+i] = e.standIn(out[first+i])
+			}
+		}
+	}
+	return out
+}
 
 // output returns the edited words. Of several changes to one instruction, the first counts.
 func (e *editor) output() []uint32 {
@@ -87,10 +151,10 @@ func (e *editor) output() []uint32 {
 	out, done := make([]uint32, 0, size), 0
 	for _, c := range e.changes {
 		if c.start >= done {
-			out, done = append(append(out, e.Words[done:c.start]...), e.words[c.from:c.to]...), c.end
+			out, done = append(e.appendOriginal(out, done, c.start), e.words[c.from:c.to]...), c.end
 		}
 	}
-	out = append(out, e.Words[done:]...)
+	out = e.appendOriginal(out, done, uint32(len(e.Words)))
 	out[1], out[3] = uint32(e.version), e.bound
 	return out
 }
@@ -101,62 +165,4 @@ func (e *editor) module() (*spv.Module, error) {
 		return e.Module, e.err
 	}
 	return spv.ParseWords(e.output())
-}
-
-// bytes returns the edited module, or the original if nothing changed.
-func (e *editor) bytes(original []byte) ([]byte, error) {
-	if e.err != nil || !e.changed() {
-		return original, e.err
-	}
-	return spv.Bytes(e.output()), nil
-}
-
-// decorate adds a copy of a decoration to another id.
-func (e *editor) decorate(target spv.ID, a *spv.Annotation) {
-	op, operands := decoration(e.Module, a, nil)
-	operands[0] = target
-	e.add(op, operands...)
-}
-
-// decoration spells an annotation as an instruction, whose operands it appends to buffer.
-func decoration(m *spv.Module, a *spv.Annotation, buffer []uint32) (spv.Op, []uint32) {
-	op, operands := m.At(a.At).Op(), append(buffer, a.Target)
-	if a.Member != spv.Whole {
-		operands = append(operands, uint32(a.Member))
-		switch op { // if it came through a group
-		case spv.OpDecorate:
-			op = spv.OpMemberDecorate
-		case spv.OpDecorateString:
-			op = spv.OpMemberDecorateString
-		case spv.OpDecorateId:
-			op = spv.OpMemberDecorateIdEXT
-		}
-	}
-	return op, append(append(operands, uint32(a.Kind)), a.Args...)
-}
-
-// withoutGroups returns m with plain decorations in the place of its groups, so that
-// each annotation is an instruction that can be edited alone.
-func withoutGroups(m *spv.Module) (*spv.Module, error) {
-	groups := false
-	for in := range m.Section(spv.Annotations) {
-		op := in.Op()
-		groups = groups || op == spv.OpDecorationGroup || op == spv.OpGroupDecorate || op == spv.OpGroupMemberDecorate
-	}
-	if !groups {
-		return m, nil
-	}
-	e := newEditor(m)
-	for in := range m.Section(spv.Annotations) {
-		e.remove(in)
-	}
-	for in := range m.Section(spv.Names) {
-		if m.Def(in.Word(1)).Op() == spv.OpDecorationGroup {
-			e.remove(in)
-		}
-	}
-	for _, a := range m.Annotations() {
-		e.decorate(a.Target, &a)
-	}
-	return e.module()
 }

@@ -9,10 +9,10 @@ import (
 // Specialize makes the given values, which are bit patterns by SpecId, the defaults
 // of a module's constants. The ids stay, so a launcher can still set them.
 func Specialize(data []byte, values map[uint32]uint64) ([]byte, error) {
-	m, err := spv.Parse(data)
-	if err != nil {
-		return nil, err
-	}
+	return rewrite(data, func(m *spv.Module) (*spv.Module, error) { return withDefaults(m, values) })
+}
+
+func withDefaults(m *spv.Module, values map[uint32]uint64) (*spv.Module, error) {
 	e := newEditor(m)
 	for _, a := range m.SpecConstants() {
 		value, ok := values[a.Arg()]
@@ -30,13 +30,13 @@ func Specialize(data []byte, values map[uint32]uint64) ([]byte, error) {
 			e.replace(in, op, operands...)
 		}
 	}
-	return e.bytes(data)
+	return e.module()
 }
 
 // literalWords spells a value of a scalar type. A narrow one is extended by its
 // sign if the type is a signed integer, and by zeros otherwise.
 func literalWords(t spv.Inst, value uint64) []uint32 {
-	width := t.Word(2)
+	width := max(t.Word(2), 1)
 	if width > 32 {
 		return []uint32{uint32(value), uint32(value >> 32)}
 	}

@@ -1,0 +1,51 @@
+package spvlink
+
+import (
+	"errors"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/internal/spv"
+	"github.com/exelink/exelink/internal/spv/layout"
+	"github.com/exelink/exelink/ir"
+)
+
+func verify(image *ir.Image, entries []ir.Entry) error {
+	m, err := spv.Parse(image.Data)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	fault := func(format string, args ...any) { errs = append(errs, diag.Errorf(diag.Invalid, format, args...)) }
+	seen := make(map[native.Key]bool, len(m.EntryPoints))
+	for i := range m.EntryPoints {
+		key := keyOf(&m.EntryPoints[i])
+		if seen[key] {
+			fault("the module defines the %s entry point %q twice; build it again", key.Stage, key.Name)
+		}
+		seen[key] = true
+	}
+	r := newReflection(m)
+	for i := range entries {
+		e := &entries[i]
+		code, found, err := r.of(e)
+		switch {
+		case err != nil:
+			return err
+		case !found:
+			fault("entry %q is in the table, but the module does not define it; rename entries with `exelink rename`, which changes both", e.Name)
+			continue
+		case layout.IsDeclared(e):
+			errs = append(errs, layout.Check(e, &code))
+		}
+		if e.Subgroup&(e.Subgroup-1) != 0 {
+			fault("entry %q requires a subgroup size of %d, which is no power of two; build the file again", e.Name, e.Subgroup)
+		}
+		for _, c := range e.SpecConstants {
+			if c.Overridden && c.Size != tableValueSize {
+				fault("entry %q: specialization constant %d has %d bytes, but a table's values have %d; run `exelink convert --spec`, which writes it into the module", e.Name, c.ID, c.Size, tableValueSize)
+			}
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,74 @@
+package spvlink
+
+import (
+	"slices"
+
+	"github.com/exelink/exelink/internal/spv"
+)
+
+// withOwnWorkgroups turns the WorkgroupSize built-in into a mode of each entry
+// point. The built-in overrides the modes of all entry points in a module, so it
+// would reach those of the other inputs too.
+func withOwnWorkgroups(m *spv.Module) (*spv.Module, error) {
+	size := m.Def(m.WorkgroupSize())
+	if !size.Exists() {
+		return m, nil
+	}
+	e := newEditor(m)
+	for _, a := range m.Annotations() {
+		if m.IsWorkgroupSize(&a) {
+			e.remove(m.At(a.At))
+		}
+	}
+	op, mode := spv.OpExecutionMode, []uint32{0, uint32(spv.ExecutionModeLocalSize)}
+	if fixed := fixedSize(m); fixed != nil {
+		mode = append(mode, fixed...)
+	} else {
+		op, mode = spv.OpExecutionModeId, append([]uint32{0, uint32(spv.ExecutionModeLocalSizeId)}, e.components(size)...)
+	}
+	done := map[spv.ID]bool{}
+	for _, point := range m.EntryPoints {
+		if !hasWorkgroups(point) || done[point.Function] {
+			continue
+		}
+		for _, old := range m.Modes(point.Function) {
+			if kind := spv.ExecutionMode(old.Word(2)); kind == spv.ExecutionModeLocalSize || kind == spv.ExecutionModeLocalSizeId {
+				e.remove(old)
+			}
+		}
+		mode[0], done[point.Function] = point.Function, true
+		e.add(op, mode...)
+	}
+	return e.module()
+}
+
+// fixedSize returns the value of the built-in, or nil if it can be specialized.
+func fixedSize(m *spv.Module) []uint32 {
+	parts := constituents(m.Def(m.WorkgroupSize()))
+	if parts == nil || slices.ContainsFunc(parts, func(id spv.ID) bool { return m.Def(id).Op() != spv.OpConstant }) {
+		return nil
+	}
+	return []uint32{m.Def(parts[0]).Word(3), m.Def(parts[1]).Word(3), m.Def(parts[2]).Word(3)}
+}
+
+// hasSpecializedSize reports whether withOwnWorkgroups would need LocalSizeId.
+func hasSpecializedSize(m *spv.Module) bool {
+	return m.WorkgroupSize() != 0 && slices.ContainsFunc(m.EntryPoints, hasWorkgroups) && fixedSize(m) == nil
+}
+
+func constituents(size spv.Inst) []spv.ID {
+	if op := size.Op(); (op == spv.OpConstantComposite || op == spv.OpSpecConstantComposite) && len(size.Operands()) == 3 {
+		return size.Operands()
+	}
+	return nil
+}
+
+// components returns a constant for each axis.
+func (e *editor) components(size spv.Inst) []spv.ID {
+	parts := constituents(size)
+	for axis := len(parts); axis < 3; axis++ {
+		parts = append(parts, e.newID())
+		e.insert(size.End(), spv.OpSpecConstantOp, e.Def(size.Type()).Word(2), parts[axis], uint32(spv.OpCompositeExtract), size.Result(), uint32(axis))
+	}
+	return parts
+}
