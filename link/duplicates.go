@@ -122,7 +122,7 @@ func fingerprints(x *ir.Executable, ordinals []int) ([]native.Fingerprint, error
 
 // whyNotFold says why b cannot be replaced by a, or returns "".
 func whyNotFold(a, b *ir.Entry, printA, printB native.Fingerprint) string {
-	if a.Image.Kind != b.Image.Kind || printA.Sum != printB.Sum {
+	if a.Image.Kind != b.Image.Kind || !printA.Matches(printB) {
 		return "their code differs"
 	}
 	if doubt := cmp.Or(printA.Doubt, printB.Doubt); doubt != "" {

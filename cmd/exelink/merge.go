@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/exelink/exelink/formats/rocm"
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/files"
@@ -178,9 +179,10 @@ func (m *combination) link(w *files.Output, policy link.Duplicates) error {
 }
 
 // isCopy reports whether nothing changes, so that the output keeps the input's exact
-// bytes: another builder would lay a FlatBuffer out differently.
+// bytes: another builder would lay a FlatBuffer out differently. Emit keeps those of
+// a bare code object itself, unless its tables need repair.
 func (m *combination) isCopy(x *ir.Executable, o *link.EmitOptions) bool {
-	return x == m.inputs[0].decoded && o.Format == x.Format && o.Strip == nil && o.Runtime == "" && o.Target == ""
+	return x == m.inputs[0].decoded && o.Format == x.Format && x.Format != rocm.HSACO && o.Strip == nil && o.Runtime == "" && o.Target == ""
 }
 
 // merge joins inputs, and notes their entries in the map under the given member.

@@ -24,6 +24,12 @@ func fingerprints(image *ir.Image, keys []native.Key) ([]native.Fingerprint, err
 		return nil, err
 	}
 	g := graph{object: o, functions: o.functions(), nodes: map[extent]*node{}, budget: wire.NewBudget(16 * len(image.Data))}
+	formats := map[string]string{}
+	for _, format := range o.printf {
+		if id, numbered := printfID(format); numbered {
+			formats[id] = format
+		}
+	}
 	find := o.kernelFinder()
 	for i, key := range keys {
 		if at := find(key.Name); at < 0 {
@@ -31,6 +37,7 @@ func fingerprints(image *ir.Image, keys []native.Key) ([]native.Fingerprint, err
 		} else if prints[i], err = g.fingerprint(&o.kernels[at]); err != nil {
 			return nil, err
 		}
+		prints[i].Meanings = formats
 	}
 	return prints, nil
 }
@@ -47,13 +54,6 @@ func (g *graph) fingerprint(k *kernel) (native.Fingerprint, error) {
 	descriptor := g.bytesOf(&g.symbols[k.descriptor])
 	h.Write(descriptor[:entryOffsetAt])
 	h.Write(descriptor[entryOffsetAt+8:])
-	if len(g.printf) > 0 && k.takes(printfBuffer) {
-		for _, format := range g.printf {
-			if _, numbered := printfID(format); numbered {
-				writeText(h, format)
-			}
-		}
-	}
 	reached, err := g.closure(h, k.entry)
 	var result native.Fingerprint
 	for _, n := range reached {

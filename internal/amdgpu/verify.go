@@ -67,27 +67,32 @@ func (o *object) tableFaults() []string {
 	return faults
 }
 
-// checkReferences finds the mark of a tool that moved sections apart: a distance
-// from the program counter that leads out of the image.
+// checkReferences finds the mark of a tool that moved sections apart. One address
+// outside every section proves nothing, since table[i-100] starts from such a one.
 func (o *object) checkReferences() error {
-	var errs []error
-	var end uint64
-	for _, s := range o.file.Segments {
-		end = max(end, s.Addr+s.MemSize)
+	if o.isa == nil {
+		return nil
 	}
+	var balance, functions int
+	var from, to uint64
 	for _, f := range o.functions() {
-		code := o.bytesIn(f)
-		if o.isa == nil {
-			break
-		}
+		code, strays := o.bytesIn(f), false
 		o.isa.instructions(code, func(at int, w uint32) {
 			if w&sop1Opcode != o.isa.getPC {
 				return
 			}
-			if ref, ok := o.isa.referenceAt(code, at); ok && f.start+uint64(ref.distance) > end {
-				errs = append(errs, diag.Errorf(diag.Invalid, "the code at address %#x refers to %#x, which is outside the image; link it again from its .o files", f.start+uint64(at), f.start+uint64(ref.distance)))
+			if ref, ok := o.isa.referenceAt(code, at); !ok || o.sectionAt(f.start+uint64(ref.distance)) != 0 {
+				balance--
+			} else {
+				balance, strays, from, to = balance+1, true, f.start+uint64(at), f.start+uint64(ref.distance)
 			}
 		})
+		if strays {
+			functions++
+		}
 	}
-	return errors.Join(errs...)
+	if balance <= 0 || functions < 3 {
+		return nil
+	}
+	return diag.Errorf(diag.Invalid, "most of the addresses that the code computes lie in no section, as when a tool has moved its sections apart: the code at %#x refers to %#x; link it again from its .o files", from, to)
 }

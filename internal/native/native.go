@@ -86,6 +86,19 @@ type Fingerprint struct {
 	// Doubt, unless empty, says why an equal Sum does not prove that one copy
 	// can stand in for another: "it uses writable data".
 	Doubt string
+	// Meanings says what numbers in the code may stand for: printf formats, by id.
+	// It grows in a merge, so it stays out of Sum.
+	Meanings map[string]string
+}
+
+// Matches reports whether two fingerprints stand for the same computation.
+func (f Fingerprint) Matches(other Fingerprint) bool {
+	for number, meaning := range f.Meanings {
+		if theirs, ok := other.Meanings[number]; ok && theirs != meaning {
+			return false
+		}
+	}
+	return f.Sum == other.Sum
 }
 
 // Survey is what info, list --stats, diff and verify --stripped learn of an

@@ -1,0 +1,94 @@
+package amdgpu_test
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/judge"
+	"github.com/exelink/exelink/link"
+)
+
+func TestRefusalsNameBothSides(t *testing.T) {
+	for _, c := range []struct {
+		inputs string
+		code   diag.Code
+		words  []string
+	}{
+		{"plain1 gfx942", diag.TargetMismatch, []string{"gfx90a", "gfx942"}},
+		{"plain1 version4", diag.VersionMismatch, []string{"version 4", "version 5"}},
+		{"reports/xnack-on reports/xnack-off", diag.TargetMismatch, []string{"xnack+", "xnack-"}},
+		{"printf1 printf2", diag.Conflict, []string{"p1 %d", "p2 %d"}},
+		{"extern_def other_def", diag.DuplicateSymbol, []string{"shared_base"}},
+		{"plain1 other_k_1", diag.DuplicateEntry, []string{"k_1"}},
+		// The instructions of each pair are equal.
+		{"table other_k_table", diag.DuplicateEntry, []string{"k_table"}},
+		{"printf1 other_k_p1", diag.DuplicateEntry, []string{"k_p1"}},
+		{"extern_def extern_def", diag.DuplicateEntry, []string{"k_def", "shared_base"}},
+	} {
+		t.Run(c.inputs, func(t *testing.T) {
+			names := strings.Fields(c.inputs)
+			out, _, err := tryMerge(t, decodeAll(t, fixtures, names...), nil)
+			wantRefusal(t, err, c.code, append(c.words, names[0]+".hsaco", names[1]+".hsaco")...)
+			if len(out) > 0 {
+				t.Error("something was written")
+			}
+		})
+	}
+}
+
+func TestEveryConflictIsListed(t *testing.T) {
+	_, _, err := tryMerge(t, decodeAll(t, fixtures, "printf1", "extern_def", "version4", "printf2", "other_def"), nil)
+	for _, code := range []diag.Code{diag.VersionMismatch, diag.Conflict, diag.DuplicateSymbol} {
+		wantRefusal(t, err, code)
+	}
+}
+
+func TestEqualKernelsFold(t *testing.T) {
+	once, _ := merge(t, fixtures, nil, "plain1", "table", "call", "printf1")
+	twice, _ := merge(t, fixtures, nil, "plain1", "table", "call", "printf1", "printf1", "call", "table", "plain1")
+	if !bytes.Equal(once, twice) {
+		t.Errorf("the copies left a trace: %d bytes against %d", len(twice), len(once))
+	}
+}
+
+func TestDroppingThePrintingKernelFreesItsIDs(t *testing.T) {
+	out, _ := merge(t, fixtures, keep("k_p2", "k_1"), "printf1", "printf2", "plain1")
+	if got := judge.Comgr(t, judge.Write(t, "out.hsaco", out)).Printf; len(got) != 1 || !strings.Contains(got[0], "p2") {
+		t.Errorf("formats: %q", got)
+	}
+}
+
+func TestAnyYieldsToADefiniteSetting(t *testing.T) {
+	out, _ := merge(t, fixtures, nil, "table", "reports/xnack-on")
+	if got := decode(t, "output", out).Images[0].Target; got != "gfx90a:xnack+" {
+		t.Errorf("target %s", got)
+	}
+	if got := judge.Comgr(t, judge.Write(t, "out.hsaco", out)).ISA; got != "amdgcn-amd-amdhsa--gfx90a:xnack+" {
+		t.Errorf("comgr reads the target %s", got)
+	}
+}
+
+func TestAnUnresolvedImportIsAWarning(t *testing.T) {
+	if _, notices := merge(t, fixtures, nil, "extern_use", "plain1"); len(withCode(notices, "unresolved-import")) != 2 {
+		t.Errorf("warnings: %v", notices)
+	}
+}
+
+func TestRenameRefusesTheNameOfAVariable(t *testing.T) {
+	_, _, err := link.Rename(decodeAll(t, fixtures, "extern_def")[0], map[string]string{"k_def": "shared_base"})
+	wantRefusal(t, err, diag.DuplicateSymbol, "shared_base")
+}
+
+func TestVersion2IsOnlyListed(t *testing.T) {
+	x := decodeAll(t, fixtures, "version2")[0]
+	if names := entryNames(t, x.Images[0].Data); !slices.Equal(names, []string{"k_old"}) {
+		t.Errorf("entries: %q", names)
+	}
+	_, _, err := link.Strip(x, nil)
+	wantRefusal(t, err, diag.Unsupported, "version 2")
+	_, _, err = link.Rename(x, map[string]string{"k_old": "k"})
+	wantRefusal(t, err, diag.Unsupported, "version 2")
+}

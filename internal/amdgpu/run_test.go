@@ -1,0 +1,153 @@
+package amdgpu_test
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/exelink/exelink/internal/judge"
+	"github.com/exelink/exelink/link"
+)
+
+var constructors = []string{"amdgcn.device.init", "amdgcn.device.init_2"}
+
+func compile(t *testing.T, chip string, flags ...string) string {
+	t.Helper()
+	judge.Tool(t, "clang-19")
+	judge.Tool(t, "ld.lld-19")
+	folder := t.TempDir()
+	judge.Run(t, "bash", append([]string{filepath.Join(fixtures, "build.sh"), chip, folder}, flags...)...)
+	return folder
+}
+
+func TestMergedKernelsComputeTheirValues(t *testing.T) {
+	for _, chip := range []string{"gfx803", "gfx90a", "gfx942"} {
+		t.Run(chip, func(t *testing.T) {
+			t.Parallel()
+			folder, backward := compile(t, chip), slices.Clone(everyTrap)
+			slices.Reverse(backward)
+			for _, order := range [][]string{everyTrap, backward} {
+				out, _ := merge(t, folder, nil, order...)
+				runs(t, out, constructors...)
+			}
+		})
+	}
+}
+
+func TestEditsOfAMergeComputeTheSameValues(t *testing.T) {
+	t.Parallel()
+	emit, folder := emitter(t), compile(t, "gfx90a", "-g")
+	left, _ := merge(t, folder, nil, everyTrap[:8]...)
+	right, _ := merge(t, folder, nil, everyTrap[8:]...)
+	tree, _, err := tryMerge(t, append(decodeAll(t, ""), decode(t, "left", left), decode(t, "right", right)), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	flat, _ := merge(t, folder, nil, everyTrap...)
+	if changes, err := link.Diff(decode(t, "tree", tree), decode(t, "flat", flat)); err != nil || len(changes) > 0 {
+		t.Errorf("a merge of merges differs from the flat merge: %+v, %v", changes, err)
+	}
+	names := map[string]string{}
+	for _, name := range entryNames(t, tree) {
+		names[name] = "new_" + name
+	}
+	renamed := emit(link.Rename(decode(t, "tree", tree), names))
+	stripped := emit(link.Strip(decode(t, "renamed", renamed), nil))
+	if !bytes.Contains(renamed, []byte(".debug_info")) || bytes.Contains(stripped, []byte(".debug_")) || bytes.Contains(stripped, []byte("table.cl")) {
+		t.Error("DWARF must survive until it is stripped, and no longer")
+	}
+	judge.FindsKernels(t, judge.Write(t, "renamed.hsaco", renamed), slices.Concat(entryNames(t, renamed), constructors)...)
+	runs(t, stripped, constructors...)
+}
+
+func TestEveryVersionAndFamilyLoads(t *testing.T) {
+	for _, build := range [][]string{
+		{"gfx90a:xnack+", "-mcode-object-version=4"}, {"gfx9-generic", "-mcode-object-version=6"}, {"gfx1100"}, {"gfx1200"},
+	} {
+		t.Run(build[0], func(t *testing.T) {
+			t.Parallel()
+			folder := compile(t, build[0], build[1:]...)
+			out, _ := merge(t, folder, nil, everyTrap...)
+			path := judge.Write(t, "out.hsaco", out)
+			judge.FindsKernels(t, path, slices.Concat(entryNames(t, out), constructors)...)
+			for _, tool := range []string{"llvm-readelf-19", "readelf"} {
+				if _, warnings, ok := judge.Try(t, tool, "-aW", path); !ok || warnings != "" {
+					t.Errorf("%s: %s", tool, warnings)
+				}
+			}
+			// A fold needs the addresses in this family's code to be understood.
+			if twice, _ := merge(t, folder, nil, "call", "table", "call", "table"); len(entryNames(t, twice)) != 2 {
+				t.Errorf("equal kernels did not fold: %v", entryNames(t, twice))
+			}
+		})
+	}
+}
+
+func TestVersion3(t *testing.T) {
+	x := decodeAll(t, fixtures, "version3")[0]
+	renamed := decode(t, "renamed", emitter(t)(link.Rename(x, map[string]string{"k_old": "new_k_old"})))
+	out, _, err := tryMerge(t, append(decodeAll(t, fixtures, "version3"), renamed), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	runs(t, out)
+}
+
+func TestWeakVariablesUnifyOnlyThroughTheGOT(t *testing.T) {
+	out, notices := merge(t, fixtures, nil, "weak1", "weak2")
+	if len(withCode(notices, "weak-unified")) != 1 {
+		t.Errorf("warnings: %v", notices)
+	}
+	if _, notices := merge(t, fixtures, nil, "protected1", "protected2"); len(withCode(notices, "weak-separate")) != 1 {
+		t.Errorf("warnings: %v", notices)
+	}
+	path := judge.Write(t, "out.hsaco", out)
+	if got := judge.RunKernels(t, path, judge.FindsKernels(t, path, "k_w1", "k_w2").Image, "k_w2"); got != [4]uint32{1, 1, 1, 1} {
+		t.Errorf("k_w2 gives %v", got)
+	}
+}
+
+func TestDroppedKernels(t *testing.T) {
+	for _, c := range []struct {
+		inputs, keep, bytesKept, removed string
+	}{
+		{"many", "k_m2 k_m4", "", ""},
+		{"many", "k_m1", "", ""},
+		{"shared", "k_two", "k_one", ""},
+		{"branches", "k_jump k_fall", "k_between k_tail k_last", ""},
+		{"branches", "k_alone k_tail", "", ""},
+		{"table many extern_def extern_use data", "k_use k_m3", "k_def", "table.hsaco data.hsaco"},
+	} {
+		t.Run(c.inputs+" "+c.keep, func(t *testing.T) {
+			t.Parallel()
+			out, notices := merge(t, fixtures, keep(strings.Fields(c.keep)...), strings.Fields(c.inputs)...)
+			var kept, removed []string
+			for _, n := range withCode(notices, "bytes-kept") {
+				kept = append(kept, n.Entry)
+			}
+			for _, n := range withCode(notices, "input-removed") {
+				removed = append(removed, n.File)
+			}
+			if strings.Join(kept, " ") != c.bytesKept || strings.Join(removed, " ") != c.removed {
+				t.Errorf("the bytes of %q stay and %q are removed, want %q and %q", kept, removed, c.bytesKept, c.removed)
+			}
+			for _, input := range strings.Fields(c.inputs) {
+				proveKernels(t, read(t, fixtures, input), out, "")
+			}
+			runs(t, out)
+		})
+	}
+}
+
+func TestCutCodeIsGone(t *testing.T) {
+	before := loadMemory(t, read(t, fixtures, "many"))
+	out, _ := merge(t, fixtures, keep("k_m2", "k_m4"), "many")
+	for name, stays := range map[string]bool{"k_m1": false, "k_m2": true, "k_m3": false, "k_m4": true} {
+		s := before.symbols[name]
+		if bytes.Contains(out, before.bytes[s.Value:s.Value+s.Size]) != stays || bytes.Contains(out, []byte(name)) != stays {
+			t.Errorf("the code and name of %s: want present = %v", name, stays)
+		}
+	}
+}
