@@ -23,6 +23,8 @@ failure. A failure changes no file.
 Example:
   exelink merge a.rocm b.rocm -o ab.rocm`
 
+func init() { cli.FlagStringer = flagLine }
+
 func (s *session) app() *cli.App {
 	app := &cli.App{
 		Name:        "exelink",
@@ -34,6 +36,7 @@ func (s *session) app() *cli.App {
 		Commands: []*cli.Command{
 			s.mergeVerb(), s.stripVerb(), s.renameVerb(), s.convertVerb(), s.extractVerb(), s.replaceVerb(),
 			s.listVerb(), s.infoVerb(), s.diffVerb(), s.verifyVerb(), s.formatsVerb(), s.targetsVerb(),
+			s.completionVerb(), s.manualVerb(),
 		},
 		Writer:                    s.stdout,
 		ErrWriter:                 s.stderr,

@@ -13,6 +13,7 @@ import (
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/files"
 	"github.com/exelink/exelink/internal/parallel"
+	"github.com/exelink/exelink/internal/spv/spvlink"
 	"github.com/exelink/exelink/ir"
 	"github.com/exelink/exelink/link"
 )
@@ -169,6 +170,12 @@ func (m *combination) link(w *files.Output, policy link.Duplicates) error {
 	}
 	if o.Format = m.format; len(m.targets) > 0 {
 		o.Target = m.targets[0]
+	}
+	// A library may be stripped or converted, but a merge is where its imports must resolve.
+	if image := x.Images[0]; m.c.Command.Name == "merge" && len(x.Images) == 1 && len(image.Dropped) == 0 && image.Kind == ir.SPIRV {
+		if err := spvlink.CheckImports(image); err != nil {
+			return err
+		}
 	}
 	if m.isCopy(x, o) {
 		return w.WritePieces([][]byte{m.inputs[0].member.Data})

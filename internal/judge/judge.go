@@ -2,7 +2,8 @@
 // against. Only tests import it.
 //
 // A test whose judge is missing is skipped with a message, unless
-// EXELINK_REQUIRE_JUDGES is set, as it is in CI: then it fails.
+// EXELINK_REQUIRE_JUDGES is set, as it is in CI: then it fails. With -short, a test
+// ends where it would first start an outside program.
 package judge
 
 import (
@@ -40,6 +41,9 @@ func Missing(t testing.TB, what, remedy string) {
 // Tool returns the path of a program. Those in Home's bin come before PATH.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skipf("-short leaves %s out", name)
+	}
 	for _, candidate := range []string{filepath.Join(Home(), "bin", name), name} {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path

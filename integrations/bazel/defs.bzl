@@ -1,0 +1,138 @@
+"""Rules that merge, convert, strip and verify GPU executables."""
+
+_TOOLCHAIN = Label("//:toolchain_type")
+
+def _toolchain_impl(ctx):
+    return [platform_common.ToolchainInfo(exelink = ctx.executable.exelink)]
+
+exelink_toolchain = rule(
+    implementation = _toolchain_impl,
+    doc = "Names the exelink program. Wrap it in a toolchain() of the type @rules_exelink//:toolchain_type.",
+    attrs = {"exelink": attr.label(mandatory = True, allow_single_file = True, executable = True, cfg = "exec")},
+)
+
+def _resolved_impl(ctx):
+    program = ctx.toolchains[_TOOLCHAIN].exelink
+    link = ctx.actions.declare_file(ctx.label.name + (".exe" if program.extension == "exe" else ""))
+    ctx.actions.symlink(output = link, target_file = program, is_executable = True)
+    return [DefaultInfo(executable = link)]
+
+# Only this rule resolves the toolchain, so a target that names its program needs none.
+resolved_exelink = rule(
+    implementation = _resolved_impl,
+    doc = "The program of the registered toolchain.",
+    executable = True,
+    toolchains = [_TOOLCHAIN],
+)
+
+def _flags(ctx, verb):
+    flags = []
+    for name, flag in [("format", "to"), ("runtime", "runtime"), ("target", "target"), ("duplicates", "duplicates")]:
+        if getattr(ctx.attr, name, ""):
+            flags.append("--%s=%s" % (flag, getattr(ctx.attr, name)))
+    for name in ["keep", "drop", "rename", "spec", "workgroup", "keep_target", "remap_path"]:
+        flags += ["--%s=%s" % (name.replace("_", "-"), value) for value in getattr(ctx.attr, name, [])]
+    for kind in getattr(ctx.attr, "strip", []):
+        if verb != "strip":
+            flags.append("--strip=" + kind)
+        else:
+            flags += ["--sources", "--locations", "--debug"] if kind == "all" else ["--" + kind]
+    return flags + ctx.attr.options
+
+def _write(ctx, verb, inputs):
+    outputs = [ctx.outputs.out]
+    args = ctx.actions.args()
+    args.add(verb)
+    args.add_all(_flags(ctx, verb))
+    args.add(ctx.outputs.out, format = "--output=%s")
+    if getattr(ctx.outputs, "map", None):
+        outputs.append(ctx.outputs.map)
+        args.add(ctx.outputs.map, format = "--map=%s")
+
+    # Otherwise SPIR-V would be compiled by whichever clang the machine has.
+    tools = getattr(ctx.files, "llvm", [])
+    if getattr(ctx.attr, "clang", None):
+        tools = tools + [ctx.file.clang]
+        args.add(ctx.file.clang, format = "--clang=./%s")
+    args.add_all("--", inputs)
+    args.use_param_file("@%s", use_always = True)
+    args.set_param_file_format("shell")
+    ctx.actions.run(
+        executable = ctx.executable.exelink,
+        arguments = [args],
+        inputs = inputs,
+        tools = tools,
+        outputs = outputs,
+        mnemonic = "Exelink" + verb.capitalize(),
+        progress_message = "exelink %s %%{output}" % verb,
+    )
+    return [DefaultInfo(files = depset([ctx.outputs.out]))]
+
+_COMMON = {
+    "exelink": attr.label(doc = "The program, in place of the toolchain's.", default = Label("//:exelink"), allow_single_file = True, executable = True, cfg = "exec"),
+    "options": attr.string_list(doc = "More flags, passed as they are."),
+    "runtime": attr.string(doc = "--runtime"),
+}
+
+_WRITING = _COMMON | {
+    "format": attr.string(doc = "--to"),
+    "out": attr.output(mandatory = True),
+    "strip": attr.string_list(doc = "Any of sources, locations, debug and all."),
+}
+
+_CONVERTING = _WRITING | {
+    "clang": attr.label(doc = "--clang, to compile SPIR-V.", allow_single_file = True, cfg = "exec"),
+    "drop": attr.string_list(doc = "--drop"),
+    "keep": attr.string_list(doc = "--keep"),
+    "llvm": attr.label_list(doc = "The files that clang needs, lld among them.", allow_files = True, cfg = "exec"),
+    "map": attr.output(doc = "--map"),
+    "spec": attr.string_list(doc = "--spec"),
+    "target": attr.string(doc = "--target"),
+    "workgroup": attr.string_list(doc = "--workgroup"),
+}
+
+_SRC = {"src": attr.label(mandatory = True, allow_single_file = True)}
+_SRCS = {"srcs": attr.label_list(mandatory = True, allow_empty = False, allow_files = True)}
+
+exelink_merge = rule(
+    implementation = lambda ctx: _write(ctx, "merge", ctx.files.srcs),
+    doc = "Links srcs into one executable. Ordinals follow their order.",
+    attrs = _CONVERTING | _SRCS | {
+        "duplicates": attr.string(doc = "--duplicates"),
+        "rename": attr.string_list(doc = "--rename"),
+    },
+)
+
+exelink_convert = rule(
+    implementation = lambda ctx: _write(ctx, "convert", [ctx.file.src]),
+    doc = "Changes the format or revision of src.",
+    attrs = _CONVERTING | _SRC,
+)
+
+exelink_strip = rule(
+    implementation = lambda ctx: _write(ctx, "strip", [ctx.file.src]),
+    doc = "Writes a copy of src without its debug data.",
+    attrs = _WRITING | _SRC | {
+        "keep_target": attr.string_list(doc = "--keep-target"),
+        "remap_path": attr.string_list(doc = "--remap-path"),
+    },
+)
+
+def _verify_impl(ctx):
+    program = ctx.executable.exelink
+    words = ["./" + program.short_path, "verify"] + _flags(ctx, "verify") + (["--stripped"] if ctx.attr.stripped else [])
+    words += ["--"] + [src.short_path for src in ctx.files.srcs]
+    script = ctx.actions.declare_file(ctx.label.name + ".sh")
+    quoted = ["'%s'" % word.replace("'", "'\\''") for word in words]
+    ctx.actions.write(script, "#!/bin/sh\nexec %s\n" % " ".join(quoted), is_executable = True)
+    return [DefaultInfo(executable = script, runfiles = ctx.runfiles([program] + ctx.files.srcs))]
+
+exelink_verify_test = rule(
+    implementation = _verify_impl,
+    doc = "Runs exelink verify on srcs.",
+    attrs = _COMMON | _SRCS | {
+        "stripped": attr.bool(doc = "--stripped"),
+        "target": attr.string(doc = "--target"),
+    },
+    test = True,
+)

@@ -1,0 +1,73 @@
+package integrations
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const cmakeProject = `
+cmake_minimum_required(VERSION 3.20)
+project(demo NONE)
+find_package(Exelink 1.2 REQUIRED)
+enable_testing()
+
+add_custom_command(OUTPUT "made c.rocm" DEPENDS kernels/b.rocm
+  COMMAND "${EXELINK_EXECUTABLE}" rename "${CMAKE_CURRENT_SOURCE_DIR}/kernels/b.rocm" --prefix c_ -o "made c.rocm" VERBATIM)
+exelink_merge(ab OUTPUT "out dir/ab.rocm" INPUTS kernels/a.rocm kernels/b.rocm STRIP sources locations debug MAP ab.map)
+exelink_merge(abc OUTPUT abc.hip1 INPUTS "out dir/ab.rocm" "made c.rocm" STRIP FORMAT hip1@2024-08 TARGET gfx90a
+  KEEP "*mul*" "it's" RENAME "add_dispatch_0_elementwise_4_f32=it's")
+exelink_strip(small OUTPUT small.rocm INPUT kernels/a.rocm STRIP sources)
+add_subdirectory(sub)
+exelink_add_verify_test(stripped INPUTS "out dir/ab.rocm" abc.hip1 STRIPPED TARGET gfx90a)
+exelink_add_verify_test(not_stripped INPUTS small.rocm STRIPPED)
+`
+
+func TestCMake(t *testing.T) {
+	for generator, tool := range map[string]string{"Ninja": "ninja", "Unix Makefiles": "make"} {
+		t.Run(generator, func(t *testing.T) {
+			s := newShell(t, "cmake", tool)
+			s.write("CMakeLists.txt", cmakeProject)
+			s.write("sub/CMakeLists.txt", "exelink_convert(bare OUTPUT ab.hsaco INPUT ab)\n")
+			rebuilds := func(want ...string) {
+				t.Helper()
+				var got []string
+				for _, m := range regexp.MustCompile(`exelink (?:merge|strip|convert) (.*)`).FindAllStringSubmatch(s.run("cmake --build 'build dir' -j 2"), -1) {
+					got = append(got, strings.TrimSpace(m[1]))
+				}
+				if slices.Sort(got); !slices.Equal(got, want) {
+					t.Errorf("rebuilt %q, want %q", got, want)
+				}
+			}
+			s.run("cmake -B 'build dir' -G '" + generator + "'")
+			rebuilds("abc.hip1", "out dir/ab.rocm", "small.rocm", "sub/ab.hsaco")
+			s.hasBothKernels("'build dir/out dir/ab.rocm'")
+			s.hasBothKernels("'build dir/sub/ab.hsaco'")
+			s.run("exelink list 'build dir/abc.hip1'", "it's", "c_"+mulKernel)
+			s.run("ctest --test-dir 'build dir' -R '^stripped'", "100% tests passed")
+			s.fail("ctest --test-dir 'build dir' -R not_stripped --output-on-failure", "locations")
+
+			rebuilds()
+			s.run("touch kernels/b.rocm")
+			rebuilds("abc.hip1", "out dir/ab.rocm", "sub/ab.hsaco")
+			s.write("CMakeLists.txt", strings.Replace(cmakeProject, "STRIP sources)", "STRIP locations)", 1))
+			rebuilds("small.rocm")
+
+			s.run(`cp "$TESTDATA/amdgpu/gfx942.hsaco" kernels/b.rocm`)
+			s.fail("cmake --build 'build dir' --target ab", "built for gfx942", "a.rocm is for gfx90a")
+		})
+	}
+}
+
+func TestCMakeModuleTakesTheProgramItIsGiven(t *testing.T) {
+	s := newShell(t, "cmake", "make")
+	s.write("CMakeLists.txt", `
+cmake_minimum_required(VERSION 3.20)
+project(demo NONE)
+include("$ENV{ROOT}/integrations/cmake/Exelink.cmake")
+exelink_merge(ab OUTPUT ab.rocm INPUTS kernels/a.rocm kernels/b.rocm STRIP)
+`)
+	s.run(`cp "$PREFIX/bin/exelink" 'other name' && cmake -B build -DEXELINK_EXECUTABLE="$PWD/other name" && cmake --build build -v`, `other name" merge`)
+	s.hasBothKernels("build/ab.rocm")
+}

@@ -1,0 +1,86 @@
+// Command release builds exelink's archives, or installs what they hold.
+//
+//	go run ./internal/release -version v1.0.0 -o dist
+//	go run ./internal/release -prefix /usr/local
+//
+// The same commit and Go version give the same bytes.
+package main
+
+import (
+	"crypto/sha256"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+func main() {
+	version := flag.String("version", "", "the version to stamp (default: from git describe)")
+	folder := flag.String("o", "dist", "the folder for the archives and SHA256SUMS")
+	platforms := flag.String("platforms", "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64", "what to build for")
+	prefix := flag.String("prefix", "", "install for this machine under `DIR`, and build no archives")
+	flag.Parse()
+	if err := run(*version, *folder, *prefix, strings.Split(*platforms, ",")); err != nil {
+		fmt.Fprintln(os.Stderr, "release:", err)
+		os.Exit(1)
+	}
+}
+
+func run(version, folder, prefix string, platforms []string) error {
+	if flag.NArg() > 0 {
+		return errors.New("it takes only flags; see -help")
+	}
+	r, err := newRelease(version)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(r.scratch)
+	if prefix != "" {
+		files, err := r.filesFor(runtime.GOOS, runtime.GOARCH)
+		if err != nil {
+			return err
+		}
+		return install(prefix, files)
+	}
+	var archives []file
+	var sums strings.Builder
+	for _, platform := range platforms {
+		system, arch, _ := strings.Cut(platform, "/")
+		files, err := r.filesFor(system, arch)
+		if err != nil {
+			return err
+		}
+		pack, extension := packTar, ".tar.gz"
+		if system == "windows" {
+			pack, extension = packZip, ".zip"
+		}
+		name := fmt.Sprintf("exelink-%s-%s-%s", r.version, system, arch)
+		data, err := pack(name, files)
+		if err != nil {
+			return err
+		}
+		archives = append(archives, file{name + extension, data, 0o644})
+		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(data), name+extension)
+	}
+	return install(folder, append(archives, file{"SHA256SUMS", []byte(sums.String()), 0o644}))
+}
+
+func install(folder string, files []file) error {
+	for _, f := range files {
+		path := filepath.Join(folder, filepath.FromSlash(f.path))
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		// By a rename, since the old program may be running.
+		if err := os.WriteFile(path+".new", f.data, f.mode); err != nil {
+			return err
+		}
+		if err := os.Rename(path+".new", path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
