@@ -56,7 +56,7 @@ func (j *job) follow(how binding) ([]int, error) {
 	// Either the entries changed places, or only their names did.
 	printsBefore, errBefore := fingerprints(j.before, moved)
 	printsAfter, errAfter := fingerprints(j.after, moved)
-	if slices.ContainsFunc(moved, func(i int) bool { return printsBefore[i].Sum != printsAfter[i].Sum }) {
+	if slices.ContainsFunc(moved, func(i int) bool { return !printsBefore[i].Matches(printsAfter[i]) }) {
 		placed = named
 	}
 	return placed, errors.Join(errBefore, errAfter)

@@ -120,7 +120,7 @@ func (d *differ) executables(a, b *ir.Executable) {
 			}
 			if d.codeA != nil {
 				d.compare(Change{Path: "target", Class: ir.Behaviour}, a.Entries[i].Image.Target, b.Entries[j].Image.Target)
-				d.compare(Change{Path: "code", Class: ir.Behaviour}, fmt.Sprintf("%x", d.codeA.prints[i].Sum[:8]), fmt.Sprintf("%x", d.codeB.prints[j].Sum[:8]))
+				d.fingerprints(d.codeA.prints[i], d.codeB.prints[j])
 				d.declarations(&a.Entries[i], &b.Entries[j])
 			}
 			d.entries(&a.Entries[i], &b.Entries[j])

@@ -45,6 +45,18 @@ func (c *code) read(x *ir.Executable) (err error) {
 	return nil
 }
 
+func (d *differ) fingerprints(a, b native.Fingerprint) {
+	d.compare(Change{Path: "code", Class: ir.Behaviour}, fmt.Sprintf("%x", a.Sum[:8]), fmt.Sprintf("%x", b.Sum[:8]))
+	if a.Sum != b.Sum || a.Matches(b) {
+		return
+	}
+	for _, number := range slices.Sorted(maps.Keys(a.Meanings)) {
+		if other, ok := b.Meanings[number]; ok {
+			d.compare(Change{Path: fmt.Sprint("printf format ", number), Class: ir.Behaviour}, a.Meanings[number], other)
+		}
+	}
+}
+
 // images compares what no entry's fingerprint covers.
 func (d *differ) images(a, b *ir.Executable) {
 	compareLists(d, d.codeA.variables, d.codeB.variables,

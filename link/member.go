@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/iree"
 	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/internal/wire"
 	"github.com/exelink/exelink/ir"
@@ -15,6 +16,7 @@ type job struct {
 	Member
 	origin  string
 	options EmitOptions
+	loaders []iree.Release // of the module, if the member is in one
 
 	before, after *ir.Executable // nil for a foreign member
 	replaced      bool

@@ -15,6 +15,12 @@ func (j *job) replace(data []byte) (err error) {
 	j.source = data
 	if j.options.Format == "" && j.options.Runtime == "" {
 		j.options.Format = j.before.Format
+		// The newest runtime that loaded the old member is also the strictest.
+		for _, release := range j.loaders {
+			if release.Fault(j.before) == "" {
+				j.options.Runtime = release.Name
+			}
+		}
 	}
 	if isBare(j.after.Format) && j.after.Format != j.before.Format {
 		j.after, j.source = underTable(j.before, j.after), nil

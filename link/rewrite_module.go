@@ -18,6 +18,12 @@ func (r *rewriter) module(data []byte) (*wire.Rope, error) {
 		return nil, err
 	}
 	jobs := r.newJobs(m.members)
+	if len(r.options.Replace) > 0 {
+		loaders := iree.Loaders(m.Host, m.formats())
+		for _, j := range jobs {
+			j.loaders = loaders
+		}
+	}
 	if err := r.chooseRevisions(m, jobs); err != nil {
 		return nil, err
 	}

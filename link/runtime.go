@@ -44,6 +44,13 @@ func refusesDynamicShared(runtime string) bool {
 	return err == nil && release.RefusesDynamicShared()
 }
 
+// takesOneModule reports whether an IREE release needs the images of a format linked,
+// although the format has a list of them. It is false for "".
+func takesOneModule(f ir.Format, runtime string) bool {
+	release, err := iree.FindRelease(runtime)
+	return err == nil && f.Name() == "hip1" && release.TakesOneModule()
+}
+
 // suitsRuntime reports whether an IREE release loads x as it is. It is true for "".
 func suitsRuntime(x *ir.Executable, runtime string) bool {
 	release, err := iree.FindRelease(runtime)

@@ -102,7 +102,7 @@ func decodeExports(data []byte, f ir.Format, slots exportSlots) (*ir.Executable,
 		}
 		e := modules[ordinal].entry(strings.TrimSuffix(t.String(slots.name), ".kd"), t.Struct(slots.blockSize, blockSizeBytes))
 		e.DynamicShared = t.U32(slots.shared)
-		signature{t.Vector(slots.flags, flagBytes), t.U32(slots.constants)}.record(&e)
+		signature{t.Vector(slots.flags, flagBytes), t.U32(slots.constants)}.record(&e, slots.identifier == amdIdentifier)
 		iree.ReadExportDebug(t.Table(slots.debug), &e)
 		x.Entries = append(x.Entries, e)
 	}
@@ -139,9 +139,9 @@ func encodeExports(w io.Writer, x *ir.Executable, f ir.Format, slots exportSlots
 	sources := iree.WriteSources(b, slots.sources, x.Sources)
 	modules := flat.List(b, x.Images, func(image *ir.Image) flat.Ref { return b.Table(moduleImage.Ref(b.Text(image.Data))) })
 	exports := flat.List(b, x.Entries, func(e ir.Entry) flat.Ref {
-		s, ok := signatureOf(&e)
+		s, ok := signatureOf(&e, slots.identifier == amdIdentifier)
 		if !ok {
-			errs = append(errs, diag.Errorf(diag.Unsupported, "the arguments of %q are not buffers followed by 32-bit values, which is all that %s can pass; write a bare .hsaco instead", e.Name, f.Name()))
+			errs = append(errs, diag.Errorf(diag.Unsupported, "the arguments of %q are not buffers followed by 32-bit values, laid out as %s passes them; write a bare .hsaco instead", e.Name, f.Name()))
 		}
 		return b.Table(
 			slots.module.U32(ordinals[e.Image]),

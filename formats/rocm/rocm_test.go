@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/exelink/exelink/formats/rocm"
-	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/judge"
+	"github.com/exelink/exelink/internal/judge/exercise"
 	"github.com/exelink/exelink/ir"
 	"github.com/exelink/exelink/link"
 )
@@ -171,6 +171,7 @@ func TestEncodeRefusesWhatNoLoaderTakes(t *testing.T) {
 		"pass --workgroup":     func(x *ir.Executable) { x.Entries[0].Workgroup = [3]uint32{} },
 		"cannot hold 2 images": func(x *ir.Executable) { x.Images = append(x.Images, x.Images[0]) },
 		"cannot hold spirv":    func(x *ir.Executable) { x.Images[0].Kind = ir.SPIRV },
+		"laid out as amd1":     func(x *ir.Executable) { x.Entries[0].Resources[0].Offset = 48 },
 		"are not buffers":      func(x *ir.Executable) { x.Entries[0].Resources[0].Kind = ir.ByValue },
 	} {
 		x := decode(t, fixture(t, "a.rocm"))
@@ -192,27 +193,14 @@ func FuzzDecode(f *testing.F) {
 	small := decode(f, fixture(f, "a.rocm"))
 	small.Sources = []ir.Source{{Path: small.Entries[0].Locations[1].File, Content: []byte("text")}}
 	f.Add(encode(f, small, rocm.ROCM202403))
-	other := decode(f, fixture(f, "b.rocm"))
+	other := fixture(f, "b.rocm")
 	f.Fuzz(func(t *testing.T, data []byte) {
+		exercise.Executable(t, data, other)
 		x, err := rocm.Decode(data, rocm.Identify(data))
-		if err != nil || len(x.Entries) == 0 {
-			return
-		}
-		valid := link.Verify(x) == nil
-		stripped, _, _ := link.Strip(x, nil)
-		renamed, _, _ := link.Rename(x, map[string]string{x.Entries[0].Name: "renamed"})
-		merged, _, _ := link.Merge([]*ir.Executable{x, other}, nil)
-		for i, edited := range []*ir.Executable{x, x, x, stripped, renamed, merged} {
+		for i := 0; err == nil && i < len(formats); i++ {
 			var out bytes.Buffer
-			o := &link.EmitOptions{Format: []ir.Format{"rocm", "hip1", "amd1", "", "", ""}[i], AllowLoss: true}
-			if _, err := link.Emit(t.Context(), &out, edited, o); err != nil {
-				if diag.Has(err, diag.Corrupt) && valid {
-					t.Fatalf("edit %d of a valid file: %v", i, err)
-				}
-				continue
-			}
-			if err := link.Verify(decode(t, out.Bytes())); err != nil && valid {
-				t.Fatalf("edit %d wrote an invalid file: %v", i, err)
+			if _, err := link.Emit(t.Context(), &out, x, &link.EmitOptions{Format: formats[i], AllowLoss: true}); err == nil {
+				decode(t, out.Bytes())
 			}
 		}
 	})

@@ -25,13 +25,16 @@ const (
 )
 
 // impliedCounts counts e's arguments, and reports whether they follow IREE's convention.
-func impliedCounts(e *ir.Entry) (bindings, constants uint32, ok bool) {
+// HIP puts each where the metadata says, but the HSA driver packs them from offset 0.
+func impliedCounts(e *ir.Entry, packed bool) (bindings, constants uint32, ok bool) {
 	for _, arg := range e.Resources {
-		switch next := 8*bindings + 4*constants; {
+		switch {
 		case arg.Hidden:
-		case arg.Offset == next && arg.Kind == ir.GlobalBuffer && constants == 0:
+		case packed && arg.Offset != 8*bindings+4*constants:
+			return 0, 0, false
+		case arg.Kind == ir.GlobalBuffer && constants == 0:
 			bindings++
-		case arg.Offset == next && arg.Kind == ir.ByValue && arg.Size == 4:
+		case arg.Kind == ir.ByValue && arg.Size == 4:
 			constants++
 		default:
 			return 0, 0, false
@@ -40,9 +43,9 @@ func impliedCounts(e *ir.Entry) (bindings, constants uint32, ok bool) {
 	return bindings, constants, true
 }
 
-func (s signature) record(e *ir.Entry) {
+func (s signature) record(e *ir.Entry, packed bool) {
 	declared := uint32(len(s.flags) / flagBytes)
-	if bindings, constants, ok := impliedCounts(e); !ok || bindings != declared || constants != s.constants {
+	if bindings, constants, ok := impliedCounts(e, packed); !ok || bindings != declared || constants != s.constants {
 		e.Extras = append(e.Extras, ir.Extra{Name: countsExtra, Class: ir.Behaviour, Data: flat.Words(declared, s.constants)})
 	}
 	if slices.ContainsFunc(s.flags, func(b byte) bool { return b != 0 }) {
@@ -50,8 +53,8 @@ func (s signature) record(e *ir.Entry) {
 	}
 }
 
-func signatureOf(e *ir.Entry) (signature, bool) {
-	bindings, constants, ok := impliedCounts(e)
+func signatureOf(e *ir.Entry, packed bool) (signature, bool) {
+	bindings, constants, ok := impliedCounts(e, packed)
 	if counts := iree.FindExtra(e.Extras, countsExtra); len(counts) == 8 {
 		bindings, constants, ok = binary.LittleEndian.Uint32(counts), binary.LittleEndian.Uint32(counts[4:]), true
 	}

@@ -109,7 +109,7 @@ func (s *Set) stage(o *Output, old fs.FileInfo) (replacement, error) {
 	if err != nil {
 		return r, err
 	}
-	err = writePieces(f, o.pieces)
+	err = s.writeFile(f, o.pieces)
 	if err == nil && old != nil {
 		keepOwner(f, old)
 		_ = f.Chmod(old.Mode()) // some file systems have no modes

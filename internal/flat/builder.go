@@ -2,6 +2,7 @@ package flat
 
 import (
 	"encoding/binary"
+	"slices"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 
@@ -63,7 +64,20 @@ func List[T any](b *Builder, items []T, write func(T) Ref) Ref {
 	for i, item := range items {
 		refs[i] = write(item)
 	}
-	return b.b.CreateVectorOfTables(refs)
+	return b.Refs(refs)
+}
+
+// Refs writes a vector of tables, strings or unions. Only a union's may be zero.
+func (b *Builder) Refs(refs []Ref) Ref {
+	b.b.StartVector(4, len(refs), 4)
+	for _, ref := range slices.Backward(refs) {
+		if ref == 0 {
+			b.b.PrependUint32(0)
+		} else {
+			b.b.PrependUOffsetT(ref)
+		}
+	}
+	return b.b.EndVector(len(refs))
 }
 
 // Field is a slot with its value.

@@ -236,6 +236,16 @@ func (t Table) Tables(s Slot) []Table {
 	return eachOffset(t, s, func(pos uint64) Table { return t.r.table(s.Name, t.r.follow(s.Name, pos)) })
 }
 
+// Unions reads the values of a vector of unions. One of the type NONE is the zero Table.
+func (t Table) Unions(s Slot) []Table {
+	return eachOffset(t, s, func(pos uint64) Table {
+		if t.r.in.Seek(s.Name, pos).U32() == 0 {
+			return Table{}
+		}
+		return t.r.table(s.Name, t.r.follow(s.Name, pos))
+	})
+}
+
 // Strings copies a vector of strings.
 func (t Table) Strings(s Slot) []string {
 	return eachOffset(t, s, func(pos uint64) string { return string(t.r.text(s.Name, pos)) })

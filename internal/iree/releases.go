@@ -127,6 +127,10 @@ func (r *Release) since(name string) bool { return slices.Compare(order(r.Name),
 // for dynamic shared memory.
 func (r *Release) RefusesDynamicShared() bool { return r.since("3.6") }
 
+// TakesOneModule reports whether the HIP driver fails on a HIP1 file with several
+// modules. It looks for every export as soon as it has loaded the first.
+func (r *Release) TakesOneModule() bool { return r.since("3.1") && !r.since("3.12") }
+
 // FormatLike returns the format that r loads on the device that f is for, or "".
 func (r *Release) FormatLike(f ir.Format) ir.Format {
 	switch f.Name() {
@@ -200,6 +204,9 @@ func (r *Release) Fault(x *ir.Executable) string {
 		return fmt.Sprintf("the executable is %s, and the release has no such backend", x.Format)
 	} else if !r.Loads(x.Format) {
 		return fmt.Sprintf("the executable is %s, and the runtime takes %s", x.Format, own)
+	}
+	if x.Format.Name() == "hip1" && r.TakesOneModule() && len(x.Images) > 1 {
+		return fmt.Sprintf("the executable has %d modules, and the HIP driver of 3.1 to 3.11 takes only one", len(x.Images))
 	}
 	if x.Format.Name() == "hip1" && r.RefusesDynamicShared() {
 		for i := range x.Entries {

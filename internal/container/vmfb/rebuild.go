@@ -63,11 +63,12 @@ func errUnknownField(what string) error {
 
 // copyDebug copies the debug database by itself, to learn about it.
 func (m *Module) copyDebug(remap func(string) string) *copier {
-	_, root := m.root()
+	r, root := m.root()
 	c := m.newCopier(&Edit{RemapPath: remap}, nil, 0)
 	if c.plain = true; m.HasDebug {
 		c.table(root.Table(m.layout.slot(debugDatabase.name)), debugDatabase.of)
 	}
+	c.err = cmp.Or(r.Err(), c.err)
 	return c
 }
 
@@ -174,16 +175,19 @@ func (c *copier) list(tables []flat.Table, write func(i int, t flat.Table) flat.
 	if !c.room(4 * len(refs)) {
 		return 0
 	}
-	return c.b.Raw().CreateVectorOfTables(refs)
+	return c.b.Refs(refs)
 }
 
 func (c *copier) locations(t flat.Table, slot flat.Slot) flat.Ref {
-	kinds, tables := t.Vector(flat.Slot{Index: slot.Index - 1, Name: slot.Name}, 1), t.Tables(slot)
+	kinds, tables := t.Vector(flat.Slot{Index: slot.Index - 1, Name: slot.Name}, 1), t.Unions(slot)
 	if len(kinds) != len(tables) {
 		t.Failf(slot, "there are %d types for %d locations", len(kinds), len(tables))
 		return 0
 	}
 	return c.list(tables, func(i int, t flat.Table) flat.Ref {
+		if !t.Exists() {
+			return 0 // an unknown location
+		}
 		schema := locationDefs[kinds[i]]
 		if schema == nil {
 			c.err = cmp.Or(c.err, errUnknownField("unknown kind of debug location"))
