@@ -16,6 +16,9 @@ const (
 	Tensor            ir.ResourceKind = "tensor"
 )
 
+// BindsAs is the attribute of a sampled image that needs a vendor's kind in a layout.
+const BindsAs = "binds as"
+
 // descriptor describes a variable, unless it is not bound through a descriptor set.
 func (r *Reflector) descriptor(v Inst) (ir.Resource, bool) {
 	binding, bound := r.m.Decoration(v.Result(), DecorationBinding)
@@ -38,6 +41,11 @@ func (r *Reflector) descriptor(v Inst) (ir.Resource, bool) {
 		// A block without an instance name is known by the name of its type.
 		d.Name = cmp.Or(d.Name, r.m.Name(t.element.Result()))
 	}
+	if r.m.Decorated(v.Result(), DecorationWeightTextureQCOM) {
+		d.Attributes = []ir.Attribute{{Name: BindsAs, Value: string(SampleWeightImage)}}
+	} else if r.m.Decorated(v.Result(), DecorationBlockMatchTextureQCOM) {
+		d.Attributes = []ir.Attribute{{Name: BindsAs, Value: string(BlockMatchImage)}}
+	}
 	if kind == ir.StorageBuffer || kind == ir.StorageImage || kind == ir.StorageTexelBuffer || kind == Tensor {
 		d.Access = cmp.Or(r.declaredAccess(v.Result(), Whole), r.blockAccess(t.element), ir.ReadWrite)
 	}
@@ -50,10 +58,6 @@ func (r *Reflector) descriptorKind(v, t Inst) ir.ResourceKind {
 		return ir.StorageBuffer
 	case class == StorageClassUniform:
 		return ir.UniformBuffer
-	case r.m.Decorated(v.Result(), DecorationWeightTextureQCOM):
-		return SampleWeightImage
-	case r.m.Decorated(v.Result(), DecorationBlockMatchTextureQCOM):
-		return BlockMatchImage
 	}
 	switch t.Op() {
 	case OpTypeSampler:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/spv"
 	"github.com/exelink/exelink/internal/wire"
 	"github.com/exelink/exelink/ir"
 )
@@ -20,6 +21,11 @@ func Derive(e *ir.Entry) ([]ir.Resource, error) {
 			r.Offset &^= 3
 			if r.Size = uint32(end) - r.Offset; r.Size == 0 {
 				continue
+			}
+		}
+		for _, a := range r.Attributes {
+			if a.Name == spv.BindsAs && r.Kind == ir.SampledImage {
+				r.Kind = ir.ResourceKind(a.Value)
 			}
 		}
 		if r.Descriptor && r.Count == 0 {
@@ -45,6 +51,8 @@ func serves(declared, wanted ir.ResourceKind) bool {
 		return wanted == declared || wanted == ir.Sampler || wanted == ir.SampledImage
 	case ir.UniformBufferDynamic, inlineBlock:
 		return wanted == ir.UniformBuffer
+	case spv.SampleWeightImage, spv.BlockMatchImage:
+		return wanted == declared || wanted == ir.SampledImage
 	case ir.StorageBufferDynamic:
 		return wanted == ir.StorageBuffer
 	}

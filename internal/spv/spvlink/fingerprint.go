@@ -182,7 +182,7 @@ func (h *hasher) entry(point *spv.EntryPoint) (p native.Fingerprint, err error) 
 	}
 	// The next stage is matched against these even if the code ignores them.
 	for _, id := range point.Interface {
-		if h.Decorated(id, spv.DecorationLocation) {
+		if class := spv.StorageClass(h.Def(id).Word(3)); (class == spv.StorageClassInput || class == spv.StorageClassOutput) && !h.Decorated(id, spv.DecorationBuiltIn) {
 			visit(id)
 		}
 	}

@@ -1,0 +1,178 @@
+package spvlink_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/judge"
+	"github.com/exelink/exelink/internal/parallel"
+	"github.com/exelink/exelink/internal/spv"
+	"github.com/exelink/exelink/ir"
+	"github.com/exelink/exelink/link"
+)
+
+var (
+	allPairs = flag.Bool("all-pairs", false, "link every pair of the corpus, with exelink and with spirv-link, and log the counts")
+	seed     = flag.Uint64("seed", 1, "of the sample of pairs")
+)
+
+// corpus returns SPIRV-Reflect's test modules that are valid alone.
+func corpus(t *testing.T) []*ir.Executable {
+	root := judge.Shared(t, "spirv/corpus")
+	var xs []*ir.Executable
+	for _, pattern := range []string{"*/*.spv", "*/*/*.spv", "*/*/*/*.spv"} {
+		paths, _ := filepath.Glob(filepath.Join(root, pattern))
+		for _, path := range paths {
+			if data := judge.Read(t, path); judge.SPIRVFault(t, data, "vulkan1.3") == "" {
+				xs = append(xs, decode(t, strings.TrimPrefix(path, root+"/"), data))
+			}
+		}
+	}
+	return xs
+}
+
+// reflectionChange compares an entry of an input with what became of it.
+func reflectionChange(before, after ir.Entry, notices []ir.Notice) string {
+	before.SpecConstants = slices.Clone(before.SpecConstants)
+	for i, c := range before.SpecConstants {
+		for _, n := range notices {
+			if n.Code == "spec-id-renumbered" && n.Entry == after.Name && n.Old == strconv.Itoa(int(c.ID)) {
+				id, _ := strconv.Atoi(n.New)
+				before.SpecConstants[i].ID = uint32(id)
+			}
+		}
+	}
+	return cmp.Diff(before, after, cmpopts.IgnoreFields(ir.Entry{}, "Name", "Image"), cmpopts.EquateEmpty(),
+		cmpopts.SortSlices(func(a, b ir.SpecConstant) bool { return a.ID < b.ID }))
+}
+
+const right, refusedByModel = "right", "refused: memory models differ"
+
+// ours says what comes of linking a pair with exelink.
+func ours(t *testing.T, pair []*ir.Executable) (outcome, detail string) {
+	var placed []link.Placement
+	out, notices, err := tryMerge(t, pair, &link.MergeOptions{Duplicates: link.RenameLater, Placed: func(p link.Placement) { placed = append(placed, p) }}, "spv")
+	vulkan := func(x *ir.Executable) bool { return parse(t, x.Images[0].Data).Memory == spv.MemoryModelVulkan }
+	switch {
+	case diag.Has(err, diag.TargetMismatch) && vulkan(pair[0]) != vulkan(pair[1]):
+		return refusedByModel, ""
+	case err != nil:
+		return "refused otherwise", err.Error()
+	}
+	if fault := judge.SPIRVFault(t, out, "vulkan1.3"); fault != "" {
+		return "invalid", fault
+	}
+	entries := decode(t, "out", out).Entries
+	for _, p := range placed {
+		if change := reflectionChange(pair[p.Input].Entries[p.OldOrdinal], entries[p.Ordinal], notices); change != "" {
+			return "reflection changed", change
+		}
+	}
+	return right, ""
+}
+
+// peers says what comes of spirv-link, once the entries are renamed apart for it.
+func peers(t *testing.T, pair []*ir.Executable) string {
+	names := map[string]string{}
+	for _, e := range pair[1].Entries {
+		names[e.Name] = e.Name + "_2"
+	}
+	second, _, err := link.Rename(pair[1], names)
+	if err != nil {
+		return err.Error()
+	}
+	a, b := judge.Write(t, "a.spv", pair[0].Images[0].Data), judge.Write(t, "b.spv", second.Images[0].Data)
+	if _, _, ok := judge.Try(t, "spirv-link", "--use-highest-version", a, b, "-o", a+".out"); !ok {
+		if _, err := os.Stat(a + ".out"); err == nil {
+			return "failed, and left a file"
+		}
+		return "refused"
+	}
+	out := judge.Read(t, a+".out")
+	if judge.SPIRVFault(t, out, "vulkan1.3") != "" {
+		return "invalid"
+	}
+	outcome, entries := right, decode(t, "out", out).Entries
+	for i, e := range slices.Concat(pair[0].Entries, second.Entries) {
+		if e.Workgroup != entries[i].Workgroup {
+			return "wrong workgroup size"
+		} else if reflectionChange(e, entries[i], nil) != "" {
+			outcome = "reflection changed"
+		}
+	}
+	return outcome
+}
+
+func TestPairs(t *testing.T) {
+	t.Parallel()
+	xs := corpus(t)
+	var pairs [][]*ir.Executable
+	for i := range xs {
+		for _, other := range xs[i+1:] {
+			pairs = append(pairs, []*ir.Executable{xs[i], other})
+		}
+	}
+	if !*allPairs {
+		rand.New(rand.NewPCG(*seed, 0)).Shuffle(len(pairs), func(i, j int) { pairs[i], pairs[j] = pairs[j], pairs[i] })
+		pairs = pairs[:300]
+	}
+	var mu sync.Mutex
+	counts := map[string]int{}
+	tally := func(pair []*ir.Executable, tool, outcome string) {
+		mu.Lock()
+		defer mu.Unlock()
+		counts[fmt.Sprintf("all pairs, %s: %s", tool, outcome)]++
+		if pair[0].Entries[0].Stage == ir.Compute && pair[1].Entries[0].Stage == ir.Compute {
+			counts[fmt.Sprintf("compute pairs, %s: %s", tool, outcome)]++
+		}
+	}
+	_ = parallel.Each(len(pairs), func(i int) error {
+		outcome, detail := ours(t, pairs[i])
+		if outcome != right && outcome != refusedByModel {
+			t.Errorf("%s with %s: %s: %s", pairs[i][0].Images[0].Origin, pairs[i][1].Images[0].Origin, outcome, detail)
+		}
+		if tally(pairs[i], "exelink", outcome); *allPairs {
+			tally(pairs[i], "spirv-link", peers(t, pairs[i]))
+		}
+		return nil
+	})
+	t.Logf("%d modules, %d pairs", len(xs), len(pairs))
+	for _, key := range slices.Sorted(maps.Keys(counts)) {
+		t.Logf("%5d %s", counts[key], key)
+	}
+}
+
+// TestWholeCorpus links all modules of one memory model, and takes each entry out again.
+func TestWholeCorpus(t *testing.T) {
+	t.Parallel()
+	xs := slices.DeleteFunc(corpus(t), func(x *ir.Executable) bool { return parse(t, x.Images[0].Data).Memory == spv.MemoryModelVulkan })
+	if outcome, detail := ours(t, xs); outcome != right {
+		t.Fatalf("%s: %s", outcome, detail)
+	}
+	all := merge(t, "spv", xs...)
+	validate(t, strip(t, all, nil))
+	for _, e := range decode(t, "all", all).Entries {
+		kept := keep(t, all, e.Name)
+		if fault := judge.SPIRVFault(t, kept, "vulkan1.3"); fault != "" {
+			t.Errorf("keeping %s: %s", e.Name, fault)
+		}
+		for _, after := range decode(t, "kept", kept).Entries {
+			if change := reflectionChange(e, after, nil); after.Stage == e.Stage && change != "" {
+				t.Errorf("keeping %s: %s", e.Name, change)
+			}
+		}
+	}
+}
