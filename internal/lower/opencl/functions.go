@@ -123,7 +123,7 @@ func (a *adapter) instruction(line string) {
 	if match := allocation.FindStringSubmatch(line); match != nil {
 		line = a.allocate(match[1], match[2])
 	}
-	a.write("%s", indirect.ReplaceAllString(line, ""))
+	a.write("%s", indirect.ReplaceAllString(a.respellLocalCasts(line), ""))
 }
 
 // writeKernel writes the kernel that calls f. A struct stays in the argument segment.

@@ -76,19 +76,13 @@ var (
 	hindrances   = regexp.MustCompile(` (noinline|optnone)\b`)
 	spaces       = strings.NewReplacer(" addrspace(4)", "", " addrspace(2)", " addrspace(4)")
 	needlessCast = regexp.MustCompile(`addrspacecast( \(?ptr [^a ][^ ]* to ptr(?:$|[,)]))`)
-	// The chip has shared memory at address 0, so its null pointer is another number.
-	sharedNull  = regexp.MustCompile(`(ptr addrspace\(3\) (?:[%@][^ ]+, )?)null\b`)
-	phiOperands = regexp.MustCompile(`= phi ptr addrspace\(3\) .*`)
 )
 
 func moveAddressSpaces(line string) string {
-	const null = "addrspacecast (ptr null to ptr addrspace(3))"
 	if !strings.Contains(line, "addrspace") {
 		return line
 	}
-	line = needlessCast.ReplaceAllString(spaces.Replace(line), "bitcast$1")
-	line = phiOperands.ReplaceAllStringFunc(line, func(phi string) string { return strings.ReplaceAll(phi, "[ null,", "[ "+null+",") })
-	return sharedNull.ReplaceAllString(line, "${1}"+null)
+	return respellLocalConstants(needlessCast.ReplaceAllString(spaces.Replace(line), "bitcast$1"))
 }
 
 var exported = regexp.MustCompile(`^(\S+ = )(?:common |linkonce_odr |weak_odr |dso_local )*((?:(?:local_)?unnamed_addr )?addrspace\((\d)\) )`)

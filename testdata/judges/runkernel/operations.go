@@ -67,6 +67,15 @@ func sum(shape string, carries bool, f func(a, b, c int64) int64) operation {
 	}
 }
 
+func signedSum(f func(a, b, c int64) int64) operation {
+	exact := func(in *inputs) int64 { return f(int64(int32(in.src[0])), int64(int32(in.src[1])), 0) }
+	return operation{
+		shape:     "iii",
+		apply:     func(in *inputs) uint64 { return uint64(exact(in)) },
+		saturated: func(in *inputs) uint64 { return uint64(min(max(exact(in), math.MinInt32), math.MaxInt32)) },
+	}
+}
+
 func carrying(op operation) operation { op.carries = true; return op }
 
 func plus(a, b, c int64) int64      { return a + b + c }
@@ -86,6 +95,32 @@ func larger(a, b, _ float64) float64   { return maximum(a, b) }
 func ldexp(a, b, _ float64) float64    { return math.Ldexp(a, int(b)) }
 func first(a, _, _ float64) float64    { return a }
 func unfused(a, b, c float64) float64  { return float64(float32(a*b)) + c }
+
+// legacyMultiply gives zero for zero times anything.
+func legacyMultiply(a, b, _ float64) float64 {
+	if a == 0 || b == 0 {
+		return 0
+	}
+	return a * b
+}
+
+// dotProduct multiplies four pairs of bytes, and adds the third source.
+func dotProduct(signed bool) operation {
+	op := integer("iiii", func(a, b, c uint64) uint64 {
+		c = extract(c, 0, 32, signed)
+		for at := uint64(0); at < 32; at += 8 {
+			c += extract(a, at, 8, signed) * extract(b, at, 8, signed)
+		}
+		return c
+	})
+	op.saturated = func(in *inputs) uint64 {
+		if signed {
+			return saturate(float64(int64(op.apply(in))), math.MinInt32, math.MaxInt32)
+		}
+		return min(op.apply(in), math.MaxUint32)
+	}
+	return op
+}
 
 func exponent(shape string) operation {
 	return integer(shape, func(a, _, _ uint64) uint64 { _, e := math.Frexp(toFloat(a, width(shape[1]))); return uint64(e) })
@@ -140,6 +175,7 @@ var operations = map[uint32]operation{
 	305: integer("sss", func(a, b, _ uint64) uint64 { return min(a, b) }),
 	306: integer("sss", func(a, b, _ uint64) uint64 { return uint64(min(int16(a), int16(b))) }),
 	308: sum("iii", false, plus), 309: sum("iii", false, minus), 310: sum("iii", false, reversed),
+	313: accumulate(dotProduct(true)),
 	315: accumulate(float("ffff", math.FMA)),
 	317: integer("iii", func(a, b, _ uint64) uint64 { return ^(a ^ b) }),
 
@@ -198,6 +234,8 @@ var operations = map[uint32]operation{
 	656: integer("lil", func(a, b, _ uint64) uint64 { return b >> (a & 63) }),
 	657: integer("lil", func(a, b, _ uint64) uint64 { return uint64(int64(b) >> (a & 63)) }),
 	659: integer("iii", func(a, b, _ uint64) uint64 { return (1<<(a&31) - 1) << (b & 31) }),
+	673: float("fff", legacyMultiply),
+	668: signedSum(plus), 669: signedSum(minus),
 	672: integer("ihh", func(a, b, _ uint64) uint64 { return a | b<<16 }),
 }
 

@@ -28,6 +28,7 @@ func extract(v, offset, count uint64, signed bool) uint64 {
 }
 
 var sop1 = map[uint32]scalarOp{
+	1:  {"lli", false, func(a, _ uint64) uint64 { return a }}, // of an aperture too
 	4:  {"iii", true, func(a, _ uint64) uint64 { return ^a }},
 	5:  {"lli", true, func(a, _ uint64) uint64 { return ^a }},
 	9:  {"lli", false, func(a, _ uint64) uint64 { return bits.Reverse64(a) }},

@@ -248,6 +248,11 @@ func (w *wave) runPacked(v *vectorInst) {
 		}
 		return
 	}
+	if op := v.op - firstVOP3P; op == 40 || op == 41 { // v_dot4_i32_i8, v_dot4_u32_u8
+		v.scale = 0 // these bits pick halves
+		w.apply(v, dotProduct(op == 40))
+		return
+	}
 	op, known := packed[v.op-firstVOP3P]
 	if !known || v.clamp {
 		w.unsupported()
