@@ -54,7 +54,11 @@ func (t *toolchain) build(ctx context.Context, u *unit) ([]byte, error) {
 	if r.err != nil {
 		return nil, t.explain(&r, u)
 	}
-	return os.ReadFile(filepath.Join(folder, "kernels.hsaco"))
+	code, err := os.ReadFile(filepath.Join(folder, "kernels.hsaco"))
+	if err != nil {
+		return nil, diag.Errorf(diag.Tool, "%s wrote no code object; check that it is LLVM's linker", t.lld)
+	}
+	return code, nil
 }
 
 func errNoRoom(cause error) error {
@@ -117,8 +121,6 @@ func (t *toolchain) explain(r *runner, u *unit) error {
 		undefined = append(undefined, strconv.Quote(match[1]))
 	}
 	switch {
-	case r.ctx.Err() != nil:
-		return r.ctx.Err()
 	case errors.Is(r.err, context.DeadlineExceeded):
 		return diag.Errorf(diag.Limit, "%s took over %v on %s; split the code", r.tool, patience, what)
 	case len(undefined) > 0:

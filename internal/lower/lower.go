@@ -76,6 +76,9 @@ func Compile(ctx context.Context, modules []Module, o Options) ([]ir.Notice, err
 		}
 		return diag.In(units[i].origin, err)
 	})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	return distinct(notices, func(n ir.Notice) string { return n.File + n.Message }), withoutRepeats(err)
 }
 

@@ -2,6 +2,7 @@ package lower_test
 
 import (
 	"encoding/binary"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -19,8 +20,7 @@ import (
 
 var le = binary.LittleEndian
 
-// everything turns the samples into full runs.
-var everything = os.Getenv("EXELINK_FULL") != ""
+var everything = flag.Bool("full", false, "run the whole corpus, and not a sample")
 
 func fixture(t testing.TB, name string) []byte {
 	t.Helper()

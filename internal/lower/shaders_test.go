@@ -145,7 +145,7 @@ func TestShadersMatchLavapipe(t *testing.T) {
 // An optimizer leaves OpPhi and composite values where glslang has variables.
 func TestOptimizedShaders(t *testing.T) {
 	for _, s := range shaders {
-		if s.mend != nil || !everything && s.name != "control" && s.name != "matrices" {
+		if s.mend != nil || !*everything && s.name != "control" && s.name != "matrices" {
 			continue
 		}
 		t.Run(s.name, func(t *testing.T) {

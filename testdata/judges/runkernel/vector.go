@@ -129,7 +129,7 @@ func (w *wave) runVector() {
 		w.compare(&v)
 	case v.op >= firstVOP3P:
 		w.runPacked(&v)
-	case w.moveAcrossLanes(&v):
+	case w.move(&v):
 	case known && op.apply != nil:
 		w.apply(&v, op)
 	default:
@@ -196,7 +196,7 @@ func (w *wave) delegate(v *vectorInst, shape string) {
 	alu.Run(delegated{w, v, shape})
 }
 
-func (w *wave) moveAcrossLanes(v *vectorInst) bool {
+func (w *wave) move(v *vectorInst) bool {
 	switch v.op {
 	case firstVOP1 + 2: // v_readfirstlane_b32
 		first := 0
@@ -204,6 +204,11 @@ func (w *wave) moveAcrossLanes(v *vectorInst) bool {
 			break
 		}
 		w.write(v.dst-firstVector, 'i', 0, w.read(v.src[0], 'i', first))
+	case firstVOP1 + 81: // v_swap_b32
+		a, b := &w.vector[v.dst-firstVector], &w.vector[v.src[0]-firstVector]
+		for lane := range w.active {
+			a[lane], b[lane] = b[lane], a[lane]
+		}
 	case 649: // v_readlane_b32
 		w.write(v.dst-firstVector, 'i', 0, w.read(v.src[0], 'i', int(w.read(v.src[1], 'i', 0)%lanes)))
 	case 650: // v_writelane_b32
