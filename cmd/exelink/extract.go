@@ -15,6 +15,7 @@ import (
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/files"
+	"github.com/exelink/exelink/internal/inspect"
 	"github.com/exelink/exelink/ir"
 	"github.com/exelink/exelink/link"
 )
@@ -168,7 +169,9 @@ func (e *extraction) take(m link.Member) (taken bool, err error) {
 		}
 	}
 	if e.c.Bool("sources") {
-		e.takeSources(strings.ReplaceAll(m.Name, "/", "."), x)
+		if err := e.takeSources(strings.ReplaceAll(m.Name, "/", "."), x); err != nil {
+			return false, err
+		}
 	}
 	for _, flag := range []string{"section", "symbol"} {
 		for _, part := range e.c.StringSlice(flag) {
@@ -213,8 +216,9 @@ func (e *extraction) takeImages(name string, x *ir.Executable) error {
 
 // takeSources puts each member's sources in a folder of their own, since two can have
 // one path with different contents.
-func (e *extraction) takeSources(folder string, x *ir.Executable) {
-	for _, source := range x.Sources {
+func (e *extraction) takeSources(folder string, x *ir.Executable) error {
+	sources, err := inspect.Sources(x)
+	for _, source := range sources {
 		e.add(folder+"/"+source.Path, source.Content)
 	}
 	takeExtras := func(folder string, extras []ir.Extra) {
@@ -228,6 +232,7 @@ func (e *extraction) takeSources(folder string, x *ir.Executable) {
 	for i := range x.Entries {
 		takeExtras(folder+"/"+x.Entries[i].Name, x.Entries[i].Extras)
 	}
+	return err
 }
 
 // place decides where the items go. undo removes the folders that it made.
