@@ -163,7 +163,7 @@ func (e *emitter) settleImages() error {
 func (e *emitter) mustLink() bool {
 	if e.row.ManyImages {
 		// A loader takes each module alone, so only a link can satisfy an import.
-		return len(e.x.Images) > 1 && slices.ContainsFunc(e.x.Images, needsOthers)
+		return len(e.x.Images) > 1 && (takesOneModule(e.row.Format, e.options.Runtime) || slices.ContainsFunc(e.x.Images, needsOthers))
 	}
 	return len(e.x.Images) > 1 || len(e.x.Images[0].Dropped) > 0
 }

@@ -96,6 +96,10 @@ func (e *extraction) wantsContents() bool { return e.c.Bool("images") || e.c.Boo
 
 func (e *extraction) collect(data []byte) error {
 	wanted, target := e.c.StringSlice("member"), e.c.String("target")
+	if link.Container(data) == link.HostELF && len(wanted) == 0 && target == "" && e.parts() > 0 && !e.wantsContents() {
+		_, err := e.take(link.Member{Data: data}) // the parts of the host file itself
+		return err
+	}
 	missing := slices.Clone(wanted)
 	var others []string
 	found := false

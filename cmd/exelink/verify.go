@@ -162,6 +162,9 @@ func (v *verification) checkRuntime() error {
 	if diag.Has(err, diag.Invalid) {
 		v.faults, err = append(v.faults, err), nil
 	}
-	v.notices = append(v.notices, notices...)
+	for _, n := range notices {
+		n.File = v.path
+		v.notices = append(v.notices, n)
+	}
 	return err
 }

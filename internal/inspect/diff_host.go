@@ -82,35 +82,59 @@ func (d *hostDiffer) modules(a, b *vmfb.Module) {
 	d.compare(link.Change{Path: "debug database", Class: ir.Descriptive, Debug: true}, a.DebugDatabase(), b.DebugDatabase())
 }
 
-// segments compares weights with weights and strings with strings, in the order in which
-// the bytecode numbers them. So one more string does not make all the weights differ.
+// segments compares weights with weights, in the order in which the bytecode numbers
+// them, and strings by their text. So one more string does not make all the rest differ.
 func (d *hostDiffer) segments(a, b []*vmfb.Segment) {
 	before := len(d.changes)
-	for _, kind := range []string{"string", "weights"} {
-		other := func(s *vmfb.Segment) bool { return isShortText(s.Data) != (kind == "string") }
-		inA, inB := slices.DeleteFunc(slices.Clone(a), other), slices.DeleteFunc(slices.Clone(b), other)
-		for i := range max(len(inA), len(inB)) {
-			d.compare(link.Change{Path: kind + " " + strconv.Itoa(i), Class: ir.Behaviour}, dataAt(inA, i), dataAt(inB, i))
-		}
-	}
+	stringsA, weightsA := splitSegments(a)
+	stringsB, weightsB := splitSegments(b)
+	d.lists("string", without(stringsA, stringsB), without(stringsB, stringsA))
+	d.lists("weights", weightsA, weightsB)
 	if len(d.changes) == before {
 		d.compare(link.Change{Path: "order of segments", Class: ir.Behaviour}, orderOf(a), orderOf(b))
 	}
 }
 
-func dataAt(segments []*vmfb.Segment, i int) []byte {
-	if i >= len(segments) {
-		return nil
+func (d *hostDiffer) lists(kind string, a, b [][]byte) {
+	n := max(len(a), len(b))
+	a, b = append(a, make([][]byte, n-len(a))...), append(b, make([][]byte, n-len(b))...)
+	for i := range n {
+		path := kind
+		if kind == "weights" {
+			path += " " + strconv.Itoa(i)
+		}
+		d.compare(link.Change{Path: path, Class: ir.Behaviour}, a[i], b[i])
 	}
-	if segments[i].Data == nil {
-		return []byte{}
+}
+
+func splitSegments(segments []*vmfb.Segment) (strings, weights [][]byte) {
+	for _, s := range segments {
+		if isShortText(s.Data) {
+			strings = append(strings, append([]byte{}, s.Data...))
+		} else {
+			weights = append(weights, s.Data)
+		}
 	}
-	return segments[i].Data
+	return strings, weights
+}
+
+// without returns the texts that others lacks, or has fewer of.
+func without(texts, others [][]byte) [][]byte {
+	counts := map[string]int{}
+	for _, text := range others {
+		counts[string(text)]++
+	}
+	return slices.DeleteFunc(slices.Clone(texts), func(text []byte) bool {
+		counts[string(text)]--
+		return counts[string(text)] >= 0
+	})
 }
 
 func orderOf(segments []*vmfb.Segment) (order []byte) {
 	for _, s := range segments {
-		order = fmt.Appendf(order, "%d bytes at %d, ", len(s.Data), s.Index)
+		if order = fmt.Appendln(order, s.Index); isShortText(s.Data) {
+			order = fmt.Appendln(order, s.Data)
+		}
 	}
-	return bytes.TrimSuffix(order, []byte(", "))
+	return order
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/exelink/exelink/internal/container/vmfb"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/elfedit"
 	"github.com/exelink/exelink/internal/iree"
@@ -43,7 +44,7 @@ var signatures = []struct{ prefix, what, remedy string }{
 	{"\x04\x22\x4d\x18", "compressed with LZ4", unpack},
 	{"7z\xbc\xaf", "a 7-Zip archive", "unpack it first"},
 	{"!<arch>\n", "an ar archive or a static library", "unpack it with `ar x`"},
-	{"PK\x03\x04", "a ZIP archive, such as an IREE module", "if it is a module, " + extract},
+	{"PK\x03\x04", "a ZIP archive, but no IREE module", "unpack it first"},
 	{"__CLANG_OFFLOAD_BUNDLE__", "an offload bundle, not a single executable", extract},
 	{"CCOB", "a compressed offload bundle, not a single executable", extract},
 	{"BC\xc0\xde", "LLVM bitcode", "compile it with clang first"},
@@ -63,6 +64,9 @@ func describe(data []byte) (what, remedy string) {
 	const formats = "`exelink formats` lists what can be read"
 	if len(data) == 0 {
 		return "the file is empty", "check the step that should have written it"
+	}
+	if vmfb.Is(data) {
+		return "this is an IREE module, not a single executable", extract
 	}
 	for _, s := range signatures {
 		if bytes.HasPrefix(data, []byte(s.prefix)) {

@@ -1,0 +1,49 @@
+package link_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/exelink/exelink/link"
+)
+
+// The kernels that a HIP library has for one chip.
+func ExampleWalk() {
+	library, err := os.ReadFile("../testdata/containers/host-two-ccob.so")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for m, err := range link.Walk(library, &link.WalkOptions{Target: "gfx90a"}) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		x, err := link.Decode(m.Data, nil)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(m.Name, x.Entries[0].Name)
+	}
+	// Output:
+	// 0/gfx90a k_a
+	// 1/gfx90a k_b
+}
+
+// A module loses the paths of the machine that compiled it.
+func ExampleRewrite() {
+	module, err := os.ReadFile("../testdata/containers/located.vulkan.g3.3.14.vmfb")
+	if err != nil {
+		log.Fatal(err)
+	}
+	var out bytes.Buffer
+	strip := &link.StripOptions{Sources: true, Locations: true, Debug: true}
+	changed, _, err := link.Rewrite(context.Background(), &out, module, &link.RewriteOptions{Emit: &link.EmitOptions{Strip: strip}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	path := []byte("/srv/build")
+	fmt.Println(changed, bytes.Contains(module, path), bytes.Contains(out.Bytes(), path))
+	// Output: true true false
+}
