@@ -29,14 +29,51 @@ func (a *Annotation) Arg() uint32 {
 	return a.Args[0]
 }
 
-func (a *Annotation) compare(target ID, member int32, kind Decoration) int {
-	switch {
-	case a.Target != target:
-		return cmp.Compare(a.Target, target)
-	case a.Member != member:
+func (a *Annotation) compare(member int32, kind Decoration) int {
+	if a.Member != member {
 		return cmp.Compare(a.Member, member)
 	}
 	return cmp.Compare(a.Kind, kind)
+}
+
+// byID is a list that is sorted by the id that each item is about.
+type byID[T any] struct {
+	items  []T
+	starts []uint32 // of each id's items
+}
+
+// sortByID sorts by counting, and then the few items of each id with compare.
+func sortByID[T any](items []T, bound uint32, id func(*T) ID, compare func(a, b T) int) byID[T] {
+	if len(items) == 0 {
+		return byID[T]{}
+	}
+	sorted, starts := make([]T, len(items)), make([]uint32, bound+2)
+	for i := range items {
+		starts[id(&items[i])+2]++
+	}
+	for i := 2; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	for i := range items {
+		next := &starts[id(&items[i])+1]
+		sorted[*next] = items[i]
+		*next++
+	}
+	all := byID[T]{sorted, starts}
+	for i := 0; i < len(sorted); {
+		run := all.of(id(&sorted[i]))
+		if i += len(run); len(run) > 1 {
+			slices.SortStableFunc(run, compare)
+		}
+	}
+	return all
+}
+
+func (b *byID[T]) of(id ID) []T {
+	if uint64(id)+2 >= uint64(len(b.starts)) {
+		return nil
+	}
+	return b.items[b.starts[id]:b.starts[id+1]:b.starts[id+1]]
 }
 
 type name struct {
@@ -47,54 +84,53 @@ type name struct {
 
 func memberIndex(word uint32) int32 { return int32(min(word, 1<<31-1)) }
 
-// index sorts decorations, names and modes, so that each can be found by bisection.
+// index sorts decorations, names and modes, so that each is quick to find.
 func (m *Module) index() error {
-	m.names = make([]name, 0, m.sections[Names+1]-m.sections[Names])
+	names := make([]name, 0, m.sections[Names+1]-m.sections[Names])
 	for in := range m.Section(Names) {
 		n := name{in.Word(1), Whole, in.At}
 		if in.Op() == OpMemberName {
 			n.member = memberIndex(in.Word(2))
 		}
-		m.names = append(m.names, n)
+		names = append(names, n)
 	}
-	slices.SortFunc(m.names, func(a, b name) int {
-		return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.member, b.member), cmp.Compare(a.at, b.at))
-	})
+	m.names = sortByID(names, m.Bound, func(n *name) ID { return n.target }, func(a, b name) int { return cmp.Compare(a.member, b.member) })
 	m.modes = slices.Collect(m.Section(Modes))
 	slices.SortStableFunc(m.modes, func(a, b Inst) int { return cmp.Compare(a.Word(1), b.Word(1)) })
 
 	groups := false
-	m.annotations = make([]Annotation, 0, m.sections[Annotations+1]-m.sections[Annotations])
+	all := make([]Annotation, 0, m.sections[Annotations+1]-m.sections[Annotations])
 	for in := range m.Section(Annotations) {
 		switch in.Op() {
 		case OpDecorate, OpDecorateId, OpDecorateString:
-			m.annotations = append(m.annotations, Annotation{in.Word(1), Whole, Decoration(in.Word(2)), in.At, in.From(3)})
+			all = append(all, Annotation{in.Word(1), Whole, Decoration(in.Word(2)), in.At, in.From(3)})
 		case OpMemberDecorate, OpMemberDecorateIdEXT, OpMemberDecorateString:
-			m.annotations = append(m.annotations, Annotation{in.Word(1), memberIndex(in.Word(2)), Decoration(in.Word(3)), in.At, in.From(4)})
+			all = append(all, Annotation{in.Word(1), memberIndex(in.Word(2)), Decoration(in.Word(3)), in.At, in.From(4)})
 		default:
 			groups = true
 		}
 	}
-	sortAnnotations(m.annotations)
-	if groups {
+	if m.setAnnotations(all); groups {
 		return m.expandGroups()
 	}
 	return nil
 }
 
-func sortAnnotations(all []Annotation) {
-	slices.SortFunc(all, func(a, b Annotation) int {
-		if order := a.compare(b.Target, b.Member, b.Kind); order != 0 {
-			return order
+func (m *Module) setAnnotations(all []Annotation) {
+	m.annotations = sortByID(all, m.Bound, func(a *Annotation) ID { return a.Target }, func(a, b Annotation) int { return a.compare(b.Member, b.Kind) })
+	m.sizeFrom = 0
+	for i := range all {
+		if a := &m.annotations.items[i]; a.Kind == DecorationBuiltIn && m.IsWorkgroupSize(a) {
+			m.sizeFrom = a.Target
+			break
 		}
-		return cmp.Compare(a.At, b.At)
-	})
+	}
 }
 
 func (m *Module) expandGroups() error {
 	const cost = 40 // of an Annotation
 	budget := wire.NewBudget(4 * len(m.Words))
-	all := slices.Clone(m.annotations)
+	all := slices.Clone(m.Annotations())
 	for in := range m.Section(Annotations) {
 		step := 1
 		if in.Op() == OpGroupMemberDecorate {
@@ -115,29 +151,21 @@ func (m *Module) expandGroups() error {
 			}
 		}
 	}
-	m.annotations = slices.DeleteFunc(all, func(a Annotation) bool { return m.Def(a.Target).Op() == OpDecorationGroup })
-	sortAnnotations(m.annotations)
+	m.setAnnotations(slices.DeleteFunc(all, func(a Annotation) bool { return m.Def(a.Target).Op() == OpDecorationGroup }))
 	return nil
 }
 
 // Annotations returns every decoration, sorted by target, member and kind.
-func (m *Module) Annotations() []Annotation { return m.annotations }
+func (m *Module) Annotations() []Annotation { return m.annotations.items }
 
 // Decorations returns the decorations of id and then those of its members.
-func (m *Module) Decorations(id ID) []Annotation {
-	all := m.annotations
-	all = all[sort.Search(len(all), func(i int) bool { return all[i].Target >= id }):]
-	if len(all) == 0 || all[0].Target != id {
-		return nil
-	}
-	return all[:sort.Search(len(all), func(i int) bool { return all[i].Target > id })]
-}
+func (m *Module) Decorations(id ID) []Annotation { return m.annotations.of(id) }
 
 // Find returns a decoration of a member, or of the Whole of id, or nil.
 func (m *Module) Find(id ID, member int, kind Decoration) *Annotation {
-	all := m.annotations
-	i := sort.Search(len(all), func(i int) bool { return all[i].compare(id, int32(member), kind) >= 0 })
-	if i == len(all) || all[i].compare(id, int32(member), kind) != 0 {
+	all := m.Decorations(id)
+	i := sort.Search(len(all), func(i int) bool { return all[i].compare(int32(member), kind) >= 0 })
+	if i == len(all) || all[i].compare(int32(member), kind) != 0 {
 		return nil
 	}
 	return &all[i]
@@ -164,11 +192,9 @@ func (m *Module) Name(id ID) string { return m.MemberName(id, Whole) }
 
 // MemberName returns the debug name of a member of a struct, or "".
 func (m *Module) MemberName(id ID, member int) string {
-	all := m.names
-	i := sort.Search(len(all), func(i int) bool {
-		return all[i].target > id || all[i].target == id && all[i].member >= int32(member)
-	})
-	if i == len(all) || all[i].target != id || all[i].member != int32(member) {
+	all := m.names.of(id)
+	i := sort.Search(len(all), func(i int) bool { return all[i].member >= int32(member) })
+	if i == len(all) || all[i].member != int32(member) {
 		return ""
 	}
 	text, _ := m.At(all[i].at).Text(2 + min(member+1, 1))
@@ -177,9 +203,8 @@ func (m *Module) MemberName(id ID, member int) string {
 
 // AppendNames appends the instructions that name id and its members.
 func (m *Module) AppendNames(to []Inst, id ID) []Inst {
-	all := m.names
-	for i := sort.Search(len(all), func(i int) bool { return all[i].target >= id }); i < len(all) && all[i].target == id; i++ {
-		to = append(to, m.At(all[i].at))
+	for _, n := range m.names.of(id) {
+		to = append(to, m.At(n.at))
 	}
 	return to
 }

@@ -18,12 +18,11 @@ type Value struct {
 // Constants evaluates a module's constants under one set of specialization values.
 // It remembers its results, so it is for one goroutine at a time.
 type Constants struct {
-	m        *Module
-	values   map[uint32]uint64
-	known    map[ID]*Value // nil for a constant that cannot be evaluated
-	depth    int
-	budget   wire.Budget
-	sizeFrom ID
+	m      *Module
+	values map[uint32]uint64
+	known  map[ID]*Value // nil for a constant that cannot be evaluated
+	depth  int
+	budget wire.Budget
 }
 
 // maxDepth bounds the nesting of constants and of types. The specification allows
@@ -32,18 +31,11 @@ const maxDepth = 1024
 
 // Evaluate returns an evaluator. The values are bit patterns by SpecId, and may be nil.
 func (m *Module) Evaluate(values map[uint32]uint64) *Constants {
-	return &Constants{m: m, values: values, known: map[ID]*Value{}, budget: wire.NewBudget(4 * len(m.Words)), sizeFrom: m.WorkgroupSize()}
+	return &Constants{m: m, values: values, known: map[ID]*Value{}, budget: wire.NewBudget(4 * len(m.Words))}
 }
 
 // WorkgroupSize returns the constant that overrides every entry point's LocalSize, or 0.
-func (m *Module) WorkgroupSize() ID {
-	for i := range m.annotations {
-		if a := &m.annotations[i]; m.IsWorkgroupSize(a) {
-			return a.Target
-		}
-	}
-	return 0
-}
+func (m *Module) WorkgroupSize() ID { return m.sizeFrom }
 
 // IsWorkgroupSize reports whether a makes a constant the WorkgroupSize built-in.
 // In OpenCL that built-in is a variable, which overrides nothing.
@@ -69,7 +61,7 @@ func (c *Constants) Workgroup(e *EntryPoint) (size [3]uint32) {
 	if !e.Model.HasWorkgroups() {
 		return size
 	}
-	if v, ok := c.Value(c.sizeFrom); ok && len(v.Parts) == len(size) {
+	if v, ok := c.Value(c.m.sizeFrom); ok && len(v.Parts) == len(size) {
 		return [3]uint32{uint32(v.Parts[0].Bits), uint32(v.Parts[1].Bits), uint32(v.Parts[2].Bits)}
 	}
 	for _, mode := range c.m.Modes(e.Function) {

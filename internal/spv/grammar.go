@@ -56,6 +56,12 @@ const (
 )
 
 func (t table) find(number uint32) *row {
+	// Low numbers have few gaps, so their rows are at or just before that index.
+	for i := min(int(number), len(t)-1); number < 64 && i >= 0 && t[i].number >= number; i-- {
+		if t[i].number == number {
+			return &t[i]
+		}
+	}
 	i := sort.Search(len(t), func(i int) bool { return t[i].number >= number })
 	if i == len(t) || t[i].number != number {
 		return nil
@@ -72,26 +78,47 @@ func (t table) name(kind string, number uint32) string {
 
 // opFacts is what the parser asks of every instruction, kept where one load finds it.
 type opFacts struct {
-	result uint8 // as in row
-	onlyID uint8 // if not 0, the only length that is allowed, and all operands are ids
-	index  uint16
+	// roles has a byte for each of the first words. It holds for an instruction of
+	// shortest to longest words, which most are; the others need a walk of the grammar.
+	roles             uint64
+	shortest, longest uint8
+	result            uint8 // as in row
+	index             uint16
 }
+
+const rolesInFacts = 8
 
 // facts is indexed by opcode. An index of 0 is OpNop's, so it marks an unknown opcode.
 var facts = func() []opFacts {
 	all := make([]opFacts, coreInstructions[len(coreInstructions)-1].number+1)
 	for i := range coreInstructions {
-		r := &coreInstructions[i]
-		f := opFacts{result: r.result, onlyID: uint8(1 + len(r.operands)), index: uint16(i)}
-		for _, o := range r.operands {
-			if o.shape != anID || o.quantity != once {
-				f.onlyID = 0
-			}
-		}
-		all[r.number] = f
+		all[coreInstructions[i].number] = factsOf(&coreInstructions[i], i)
 	}
 	return all
 }()
+
+func factsOf(r *row, index int) opFacts {
+	f := opFacts{shortest: 1, longest: 1, result: r.result, index: uint16(index)}
+	for _, o := range r.operands {
+		if o.quantity == once {
+			f.shortest++
+		}
+	}
+	for _, o := range r.operands {
+		if o.shape != anID && o.shape != aWord && o.shape != aNumber || Op(r.number).IsExtInst() || Op(r.number) == OpSpecConstantOp {
+			break
+		}
+		for more := true; more && f.longest < rolesInFacts; more = o.quantity == repeated || o.shape == aNumber {
+			if f.longest == r.result {
+				f.roles |= uint64(Result) << (8 * f.longest)
+			} else if o.shape == anID {
+				f.roles |= uint64(Use) << (8 * f.longest)
+			}
+			f.longest++
+		}
+	}
+	return f
+}
 
 func (op Op) facts() opFacts {
 	if int(op) < len(facts) {

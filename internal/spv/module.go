@@ -29,6 +29,8 @@ const (
 
 func (v Version) String() string { return fmt.Sprintf("%d.%d", byte(v>>16), byte(v>>8)) }
 
+func (v Version) known() bool { return v >= V1_0 && v <= V1_6 && v&0xff == 0 }
+
 // The header, and the portable limit on its id bound.
 const (
 	Magic       = 0x07230203
@@ -37,14 +39,14 @@ const (
 )
 
 // Role says what a word of a module holds.
-type Role uint8
+type Role = uint8
 
 // The roles.
 const (
-	Literal Role = iota // an opcode, a number or part of a string
-	Use                 // an id that is defined elsewhere
-	Result              // the id that the instruction defines
-	Unsure              // an operand that the grammar does not explain
+	Literal Role = 0 // an opcode, a number or part of a string
+	Use     Role = 1 // an id that is defined elsewhere
+	Result  Role = 2 // the id that the instruction defines
+	Unsure  Role = 4 // an operand that the grammar does not explain
 )
 
 // Module is a parsed module. Nothing changes it, so it may be shared among goroutines.
@@ -70,8 +72,9 @@ type Module struct {
 	outer       []uint32 // where the instructions outside functions start, by section
 	sections    [Globals + 2]uint32
 	sets        map[ID]Set
-	annotations []Annotation
-	names       []name
+	annotations byID[Annotation]
+	names       byID[name]
+	sizeFrom    ID
 	modes       []Inst // sorted by function
 }
 

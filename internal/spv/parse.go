@@ -3,9 +3,12 @@ package spv
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/exelink/exelink/internal/diag"
 )
+
+const mostBytes = math.MaxInt32
 
 // Is reports whether data starts with SPIR-V's magic number, in either byte order.
 func Is(data []byte) bool { return byteOrder(data) != nil }
@@ -48,7 +51,7 @@ func Parse(data []byte) (*Module, error) {
 		return nil, diag.Corruptf("SPIR-V header", 0, "%d bytes are needed, %d remain", 4*HeaderWords, len(data))
 	case len(data)%4 != 0:
 		return nil, diag.Corruptf("SPIR-V module", int64(len(data)&^3), "the last word has only %d bytes", len(data)%4)
-	case len(data) > math.MaxInt32:
+	case len(data) > mostBytes:
 		return nil, diag.Errorf(diag.Limit, "the SPIR-V module has %d bytes, and the limit is 2 GiB; split it", len(data))
 	}
 	return ParseWords(wordsOf(data, order))
@@ -57,10 +60,10 @@ func Parse(data []byte) (*Module, error) {
 // ParseWords is Parse for words that start with a header.
 func ParseWords(words []uint32) (*Module, error) {
 	m := &Module{Words: words, Version: Version(words[1]), Generator: words[2], Bound: words[3]}
-	if m.Version < V1_0 || m.Version > V1_6 || m.Version&0xff != 0 {
+	if !m.Version.known() {
 		return nil, diag.Errorf(diag.Unsupported, "the SPIR-V header has version %v (%#x), and only 1.0 to 1.6 are known; compile for one of those", m.Version, words[1])
 	}
-	p := parser{Module: m}
+	p := parser{Module: m, irregular: make([]uint32, 0, 64)}
 	// The bound is only a claim. Tables indexed by id must stay in proportion to the file.
 	if uint64(m.Bound) > 4*uint64(len(words))+1024 {
 		p.sparse = map[ID]uint32{}
@@ -83,7 +86,8 @@ func ParseWords(words []uint32) (*Module, error) {
 
 type parser struct {
 	*Module
-	sparse map[ID]uint32 // stands in for defs
+	sparse    map[ID]uint32 // stands in for defs
+	irregular []uint32      // where the instructions start that have no roles yet
 }
 
 func (p *parser) def(id ID) Inst {
@@ -98,28 +102,39 @@ func (m *Module) corrupt(at uint32, format string, args ...any) error {
 	return diag.Corruptf("SPIR-V "+Op(m.Words[at]).String(), 4*int64(at), format, args...)
 }
 
-// findDefinitions splits the words into instructions, and those into functions and sections.
+// findDefinitions splits the words into instructions, and those into functions and
+// sections. It also assigns the roles that the opcode alone decides.
 func (p *parser) findDefinitions() error {
-	words, size := p.Words, uint32(len(p.Words))
-	outer := make([]uint32, 0, 128)
+	words, size, defs := p.Words, uint32(len(p.Words)), p.defs
+	roles := make([]Role, size+rolesInFacts)
+	outer := make([]uint32, 0, min(size/8, 1<<16))
 	var open *Function
-	for at := uint32(HeaderWords); at < size; at += words[at] >> 16 {
+	for at := uint32(HeaderWords); at < size; {
 		op, length := Op(words[at]), words[at]>>16
-		result := uint32(op.facts().result)
-		switch {
+		f := op.facts()
+		switch result := uint32(f.result); {
 		case length > size-at:
 			return p.corrupt(at, "%d words are needed, %d remain", length, size-at)
 		case length <= result:
 			return p.corrupt(at, "the instruction cannot have %d words", length)
-		}
-		if result != 0 {
+		case result == 0:
+		case words[at+result]-1 < uint32(max(len(defs), 1))-1 && defs[words[at+result]] == 0:
+			defs[words[at+result]] = at
+		default:
 			if err := p.define(words[at+result], at); err != nil {
 				return err
 			}
 		}
+		if length >= uint32(f.shortest) && length <= uint32(f.longest) {
+			binary.LittleEndian.PutUint64(roles[at:], f.roles&(1<<(8*length)-1))
+		} else if open == nil && plainlyNamesOneID(words[at:at+length]) {
+			roles[at+1] = Use
+		} else {
+			p.irregular = append(p.irregular, at)
+		}
 		switch {
 		case op == OpFunction && open == nil:
-			p.Functions = append(p.Functions, Function{ID: words[at+result], Start: at})
+			p.Functions = append(p.Functions, Function{ID: words[at+2], Start: at})
 			open = &p.Functions[len(p.Functions)-1]
 		case op == OpFunctionEnd && open != nil:
 			open.End, open = at+length, nil
@@ -127,13 +142,15 @@ func (p *parser) findDefinitions() error {
 			return p.corrupt(at, "the starts and ends of functions do not pair up")
 		case open == nil:
 			outer = append(outer, at)
-		case op == OpLabel:
-			open.HasBody = true
+		case !open.HasBody:
+			open.HasBody = op == OpLabel
 		}
+		at += length
 	}
 	if open != nil {
 		return p.corrupt(open.Start, "the function has no end")
 	}
+	p.Roles = roles[:size]
 	p.sortIntoSections(outer)
 	return nil
 }
@@ -207,8 +224,11 @@ func (p *parser) readPreamble() error {
 // checkUses finds a module that was cut between two instructions. Names, lines and
 // decorations of ids that a careless optimizer has removed do no harm.
 func (p *parser) checkUses() error {
+	defs, words := p.defs, p.Words[:len(p.Roles)]
+	// Other words look up an id that is defined, which costs less than a branch on the role.
+	defined := ID(slices.IndexFunc(defs, func(at uint32) bool { return at != 0 }))
 	for i, role := range p.Roles {
-		if id := p.Words[i]; role == Use && (id >= p.Bound || p.defs[id] == 0) {
+		if id := defined ^ (words[i]^defined)&-uint32(role&Use); id >= uint32(len(defs)) || defs[id] == 0 {
 			return p.explainUses()
 		}
 	}

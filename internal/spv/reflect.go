@@ -20,25 +20,6 @@ func Reflect(data []byte) (target string, entries []ir.Entry, err error) {
 	return m.Target(), entries, err
 }
 
-// Outline is Reflect for those who only link. It leaves out all but names and
-// stages, unless there are specialization constants: their values decide whether
-// two entries are the same.
-func Outline(data []byte) (target string, entries []ir.Entry, err error) {
-	m, err := Parse(data)
-	if err != nil {
-		return "", nil, err
-	}
-	if len(m.SpecConstants()) > 0 {
-		entries, err = NewReflector(m, nil).Entries()
-		return m.Target(), entries, err
-	}
-	entries = make([]ir.Entry, len(m.EntryPoints))
-	for i, e := range m.EntryPoints {
-		entries[i].Name, entries[i].Stage = e.Name, e.Model.Stage()
-	}
-	return m.Target(), entries, nil
-}
-
 // Stage returns the IR's name for the model.
 func (model ExecutionModel) Stage() ir.Stage {
 	switch model {
@@ -70,8 +51,8 @@ func (model ExecutionModel) StageFlag() uint32 {
 // SpecConstants returns the SpecId decorations of the module's constants.
 func (m *Module) SpecConstants() []*Annotation {
 	var all []*Annotation
-	for i := range m.annotations {
-		if a := &m.annotations[i]; a.Kind == DecorationSpecId && a.Member == Whole && m.Def(a.Target).Op().IsSpecializable() {
+	for i := range m.Annotations() {
+		if a := &m.Annotations()[i]; a.Kind == DecorationSpecId && a.Member == Whole && m.Def(a.Target).Op().IsSpecializable() {
 			all = append(all, a)
 		}
 	}

@@ -5,26 +5,40 @@ import (
 	"math/bits"
 )
 
-// assignRoles says of every word whether it is an id.
+// assignRoles walks the grammar for the instructions that opFacts does not cover.
 func (p *parser) assignRoles() error {
-	words, roles := p.Words, make([]Role, len(p.Words))
-	p.Roles = roles
 	w := walker{parser: p}
-	for at := uint32(HeaderWords); at < uint32(len(words)); {
-		facts, length := Op(words[at]).facts(), words[at]>>16
-		if length == uint32(facts.onlyID) {
-			for i := at + 1; i < at+length; i++ {
-				roles[i] = Use
-			}
-		} else if err := w.instruction(p.At(at)); err != nil {
+	for _, at := range p.irregular {
+		in := p.At(at)
+		if err := w.instruction(in); err != nil {
 			return err
 		}
-		if facts.result != 0 {
-			roles[at+uint32(facts.result)] = Result
+		if result := in.Op().facts().result; result != 0 {
+			p.Roles[at+uint32(result)] = Result
 		}
-		at += length
 	}
 	return nil
+}
+
+// plainlyNamesOneID reports whether an instruction is an id and then literals, as most
+// names and decorations are.
+func plainlyNamesOneID(words []uint32) bool {
+	switch op := Op(words[0]); {
+	case op == OpName && len(words) > 2:
+		return textWords(words[2:]) == len(words)-2
+	case op == OpMemberName && len(words) > 3:
+		return textWords(words[3:]) == len(words)-3
+	case op == OpDecorate && len(words) > 2:
+		return takesNumbers(words[2], len(words)-3)
+	case op == OpMemberDecorate && len(words) > 3:
+		return takesNumbers(words[3], len(words)-4)
+	}
+	return false
+}
+
+func takesNumbers(decoration uint32, n int) bool {
+	r := tableDecoration.find(decoration)
+	return r != nil && len(r.operands) == n && (n == 0 || n == 1 && r.operands[0].shape == aWord)
 }
 
 // walker matches the words of one instruction with its grammar.

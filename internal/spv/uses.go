@@ -40,10 +40,10 @@ type Reach struct {
 	// notable marks those, and the globals that lead to them.
 	notable []bool
 	edges   map[ID][]ID
+	careful bool // some instructions do not count, or have words that may be ids
 	// An id belongs to the walk, or to the list of edges, whose number it holds here.
 	walked, listed []uint32
 	walks          uint32
-	sizeFrom       ID
 	budget         wire.Budget
 }
 
@@ -52,13 +52,17 @@ func NewReach(m *Module) *Reach {
 	marks := make([]uint32, 2*m.Bound)
 	r := &Reach{
 		m: m, notable: make([]bool, m.Bound), edges: map[ID][]ID{}, walked: marks[:m.Bound], listed: marks[m.Bound:],
-		sizeFrom: m.WorkgroupSize(), budget: wire.NewBudget(16 * len(m.Words)),
+		budget: wire.NewBudget(16 * len(m.Words)),
+	}
+	r.careful = m.Unknown != nil
+	for _, set := range m.sets {
+		r.careful = r.careful || set.IsDebug()
 	}
 	for i := range m.Functions {
 		r.notable[m.Functions[i].ID] = true
 	}
-	for i := range m.annotations {
-		if a := &m.annotations[i]; m.Def(a.Target).Op().IsType() {
+	for i := range m.Annotations() {
+		if a := &m.Annotations()[i]; m.Def(a.Target).Op().IsType() {
 			m.EachArgument(a, func(ID) { r.notable[a.Target] = true })
 		}
 	}
@@ -95,7 +99,7 @@ func (r *Reach) From(e *EntryPoint) ([]ID, error) {
 		work += len(mode.Words)
 	}
 	if e.Model.HasWorkgroups() {
-		add(r.sizeFrom)
+		add(r.m.sizeFrom)
 	}
 	for i := 0; i < len(found); i++ {
 		edges := r.edgesOf(found[i])
@@ -129,6 +133,13 @@ func (r *Reach) edgesOf(id ID) []ID {
 		for _, a := range r.m.Decorations(id) {
 			if a.Kind != DecorationCounterBuffer { // a hint for the host, and no use
 				r.m.EachArgument(&a, add)
+			}
+		}
+	case !r.careful:
+		words, notable := r.m.Words[f.Start:f.End], r.notable
+		for i, role := range r.m.Roles[f.Start:f.End] {
+			if id := words[i] & -uint32(role&Use); notable[id] {
+				add(id)
 			}
 		}
 	default:

@@ -89,9 +89,9 @@ func (u *unit) appendRange(out []uint32, start, end uint32) []uint32 {
 	out = append(out, u.Words[start:end]...)
 	words, ids := out[first:], u.ids
 	for i, role := range u.Roles[start:end] {
-		if role != spv.Literal {
-			words[i] = ids[words[i]]
-		}
+		// No id is 0, so a literal gains nothing. That costs less than a branch on the role.
+		isID := -uint32((role | role>>1) & 1)
+		words[i] = words[i]&^isID | ids[words[i]&isID]
 	}
 	return out
 }
@@ -102,7 +102,7 @@ func (u *unit) renumbered() (s sections) {
 	finish := func(section spv.Section) { s[section], out = out[:len(out):len(out)], out[len(out):] }
 	for _, section := range []spv.Section{spv.Modes, spv.Strings, spv.Names, spv.Annotations} {
 		for in := range u.Section(section) {
-			if target := in.Word(1); section == spv.Strings && !isCommon(in) || section != spv.Strings && u.ids[target] != 0 && !u.shared[target] {
+			if u.contributes(in) {
 				out = u.appendRange(out, in.At, in.End())
 			}
 		}
@@ -135,6 +135,14 @@ func (u *unit) renumbered() (s sections) {
 	}
 	finish(definitions)
 	return s
+}
+
+// contributes reports whether a string, or something that is said of an id, is the unit's to add.
+func (u *unit) contributes(in spv.Inst) bool {
+	if in.Op().Section() == spv.Strings {
+		return !isCommon(in)
+	}
+	return u.ids[in.Word(1)] != 0 && !u.shared[in.Word(1)] && in.At != u.needless
 }
 
 // appendGlobals also returns the lines and extended instructions that stand between

@@ -20,6 +20,8 @@ type unit struct {
 	dropped map[native.Key]bool
 	listed  int // how many entries of the table it defines
 	symbols []symbol
+	// needless is where a decoration stands that the output leaves out, or 0.
+	needless uint32
 
 	ids    []spv.ID // in the output, by the unit's own
 	shared []bool   // an earlier declaration serves for the id
@@ -211,12 +213,12 @@ func (l *linker) prepare() error {
 		}
 	}
 	return l.eachUnit(func(u *unit) (err error) {
-		if u != keepsBuiltIn {
-			if u.Module, err = withOwnWorkgroups(u.Module); err != nil {
-				return err
-			}
+		if u.Module, err = upgraded(l.version)(u.Module); err != nil || u == keepsBuiltIn {
+			return err
 		}
-		u.Module, err = upgraded(l.version)(u.Module)
+		if u.needless = repeatedSize(u.Module); u.needless == 0 {
+			u.Module, err = withOwnWorkgroups(u.Module)
+		}
 		return err
 	})
 }

@@ -82,6 +82,9 @@ func (n *numbering) share(u *unit, in spv.Inst, named bool) {
 	n.spell(u, in.At, in.End())
 	if mayRepeat(in) {
 		for _, a := range u.Decorations(id) {
+			if a.At == u.needless {
+				continue
+			}
 			decoration := u.At(a.At)
 			n.key = append(n.key, decoration.Words[0])
 			n.spell(u, a.At+2, decoration.End())

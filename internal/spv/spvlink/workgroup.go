@@ -42,6 +42,27 @@ func withOwnWorkgroups(m *spv.Module) (*spv.Module, error) {
 	return e.module()
 }
 
+// repeatedSize returns where the built-in's decoration stands, if all modes say the
+// same already. That is how glslang writes it, and it spares the link a copy.
+func repeatedSize(m *spv.Module) (at uint32) {
+	size, all := fixedSize(m), m.Annotations()
+	for i := 0; size != nil && i < len(all); i++ {
+		if a := &all[i]; a.Kind == spv.DecorationBuiltIn && m.IsWorkgroupSize(a) {
+			if at != 0 {
+				return 0
+			}
+			at = a.At
+		}
+	}
+	for _, point := range m.EntryPoints {
+		modes := m.Modes(point.Function)
+		if len(modes) != 1 || spv.ExecutionMode(modes[0].Word(2)) != spv.ExecutionModeLocalSize || !slices.Equal(modes[0].From(3), size) {
+			return 0
+		}
+	}
+	return at
+}
+
 // fixedSize returns the value of the built-in, or nil if it can be specialized.
 func fixedSize(m *spv.Module) []uint32 {
 	parts := constituents(m.Def(m.WorkgroupSize()))
