@@ -1,8 +1,10 @@
 package judge
 
 import (
+	"debug/elf"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -66,6 +68,52 @@ func Functions(t testing.TB, path string) map[string]Function {
 		}
 	}
 	return functions
+}
+
+var summedError = regexp.MustCompile(`(?m)^error: (.*) occurred (\d+) time`)
+
+// DWARFErrors returns how often llvm-dwarfdump --verify finds each kind of error.
+func DWARFErrors(t testing.TB, path string) map[string]int {
+	t.Helper()
+	stdout, stderr, ok := Try(t, "llvm-dwarfdump-19", "--verify", "--error-display=summary", path)
+	counts := map[string]int{}
+	for _, m := range summedError.FindAllStringSubmatch(stdout+stderr, -1) {
+		counts[m[1]], _ = strconv.Atoi(m[2])
+	}
+	if len(counts) == 0 && (!ok || stderr != "") {
+		t.Fatalf("llvm-dwarfdump on %s: %s%s", path, stdout, stderr)
+	}
+	return counts
+}
+
+// SourceLines asks llvm-symbolizer for the function, file, line, column and
+// inlined calls of each function symbol's code: of every word, or of samples
+// evenly spaced ones if there are more. Local functions can share a name.
+func SourceLines(t testing.TB, path string, samples uint64) map[string][]string {
+	t.Helper()
+	file, err := elf.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	symbols, err := file.Symbols()
+	if err != nil {
+		t.Fatal(err)
+	}
+	symbols = slices.DeleteFunc(symbols, func(s elf.Symbol) bool { return elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Size < 4 })
+	var questions []byte
+	for _, s := range symbols {
+		for i, n := uint64(0), min(s.Size/4, samples); i < n; i++ {
+			questions = fmt.Appendf(questions, "%#x\n", s.Value+i*(s.Size/4-1)/max(n-1, 1)*4)
+		}
+	}
+	answers := strings.SplitAfter(Run(t, "llvm-symbolizer-19", "--obj="+path, "--functions=short", "@"+Write(t, "addresses", questions)), "\n\n")
+	lines := map[string][]string{}
+	for _, s := range symbols {
+		n := min(s.Size/4, samples)
+		lines[s.Name], answers = append(lines[s.Name], strings.Join(answers[:n], "")), answers[n:]
+	}
+	return lines
 }
 
 // subprograms cuts the outermost DW_TAG_subprogram trees out of a dump.
