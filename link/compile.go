@@ -47,7 +47,7 @@ func (e *emitter) compileSPIRV() error {
 	}
 	e.notices = append(e.notices, notices...)
 	e.listCompiled(entries)
-	return nil
+	return checkUniqueNames(e.x) // a shader and a kernel of one name are now both kernels
 }
 
 func isSPIRV(image *ir.Image) bool { return image.Kind == ir.SPIRV }

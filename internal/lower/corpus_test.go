@@ -112,6 +112,12 @@ func loadAndLaunch(t *testing.T, x *ir.Executable, chip string) {
 			t.Errorf("IREE does not launch %s with %s:\n%s", e.Name, block, o.Log)
 		}
 	}
+	// That release's tool crashes on a file with several entries.
+	if buffers, _ := counts(&x.Entries[0]); len(x.Entries) == 1 && chip == "gfx90a" {
+		if o := judge.IREE20240724.Dispatch(t, emit(t, compiled, "rocm", ""), 0, buffers); !o.OK || len(o.Launches) == 0 {
+			t.Errorf("IREE does not launch the ROCM file:\n%s", o.Log)
+		}
+	}
 	t.Logf("%d kernels", len(x.Entries))
 }
 

@@ -106,3 +106,16 @@ func TestOpenCLBuiltInsLink(t *testing.T) {
 		t.Errorf("the printf formats are %q", formats)
 	}
 }
+
+// Two kernels of one module get different values for a constant that they share.
+func TestOpenCLSpecialization(t *testing.T) {
+	t.Parallel()
+	entries := entriesOf(t, fixture(t, "specialized"))
+	entries[1].SpecConstants[0].Value = 9
+	for i, k := range compile(t, "gfx90a", 0, entries...) {
+		k.Workgroup = [3]uint32{1, 1, 1}
+		if got, want := wordAt(emulate(t, k, [3]uint32{1, 1, 1}, [][]byte{make([]byte, 4)})[0], 0), []uint32{4, 9}[i]; got != want {
+			t.Errorf("%s stores %d, not %d", k.Name, got, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -71,10 +72,12 @@ func (p *plan) newUnit(wave int) *unit {
 	return u
 }
 
-// lowerShaders puts several kernels in a unit only if there are enough for all
-// cores anyway. The split must not depend on how many cores there really are.
+// enoughUnits keeps the cores busy. The output must not depend on how many there are.
+const enoughUnits = 16
+
+// lowerShaders puts several kernels in a unit only if there are enough units anyway.
 func (p *plan) lowerShaders() error {
-	const enoughUnits, largestUnit = 16, 64
+	const largestUnit = 64
 	size := min(len(p.Entries)/enoughUnits+1, largestUnit)
 	type placed struct {
 		*unit
@@ -126,43 +129,37 @@ func (p *plan) lowerShader(e *ir.Entry) (vulkan.Kernel, error) {
 	return k, err
 }
 
-// groupKernels keeps OpenCL kernels together, since they may share variables. Only
-// other specialization values or another wavefront size take another unit.
+// groupKernels makes few units, since each translates the whole module and links the
+// device libraries. Other specialization values or another wavefront size take another.
 func (p *plan) groupKernels() error {
-	values := map[uint32]uint64{}
-	agreed := true
-	for _, e := range p.Entries {
-		for _, c := range e.SpecConstants {
-			if value, seen := values[c.ID]; seen && value != c.Value {
-				agreed = false
-			}
-			values[c.ID] = c.Value
-		}
+	const smallestUnit = 8
+	size := len(p.Entries)
+	if opencl.Separable(p.module) {
+		size = max(len(p.Entries)/enoughUnits, smallestUnit)
 	}
+	common, agreed := specValues(p.Entries...)
 	var errs []error
-	units, users := map[string]*unit{}, map[spv.ID]*unit{}
+	open, byName, users := map[string]*unit{}, map[string]*unit{}, map[spv.ID]*unit{}
 	for _, e := range p.Entries {
 		needs, err := opencl.Survey(p.module, e, p.options.generation())
 		if err != nil {
 			errs = append(errs, err)
 			continue
 		}
-		key := fmt.Sprint(needs.Wave)
+		values := common
 		if !agreed {
-			clear(values)
-			for _, c := range e.SpecConstants {
-				values[c.ID] = c.Value
-			}
-			key += fmt.Sprint(values)
+			values, _ = specValues(e)
 		}
-		if units[key] == nil {
-			units[key] = p.newUnit(needs.Wave)
-			if units[key].kernels, err = spvlink.Specialize(spv.Bytes(p.module.Words), values); err != nil {
+		key := fmt.Sprint(needs.Wave, values)
+		u := cmp.Or(byName[key+e.Name], open[key])
+		if u == nil || byName[key+e.Name] == nil && len(u.entries) >= size {
+			u = p.newUnit(needs.Wave)
+			if u.kernels, err = spvlink.Specialize(spv.Bytes(p.module.Words), values); err != nil {
 				return err
 			}
+			open[key] = u
 		}
-		u := units[key]
-		u.entries = append(u.entries, e)
+		u.entries, byName[key+e.Name] = append(u.entries, e), u
 		for _, variable := range needs.Variables {
 			if other := users[variable]; other != nil && other != u {
 				errs = append(errs, diag.Errorf(diag.Conflict, "entries %q and %q share a variable, but differ in specialization values or subgroup size; give them the same", other.entries[0].Name, e.Name))
@@ -171,4 +168,18 @@ func (p *plan) groupKernels() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// specValues returns the entries' values by id, and whether they agree on each.
+func specValues(entries ...*ir.Entry) (values map[uint32]uint64, agreed bool) {
+	values, agreed = map[uint32]uint64{}, true
+	for _, e := range entries {
+		for _, c := range e.SpecConstants {
+			if value, seen := values[c.ID]; seen && value != c.Value {
+				agreed = false
+			}
+			values[c.ID] = c.Value
+		}
+	}
+	return values, agreed
 }

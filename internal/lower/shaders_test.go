@@ -177,6 +177,22 @@ func TestSubgroupSizes(t *testing.T) {
 	}
 }
 
+// Lavapipe lacks what this shader uses, so the shader checks itself.
+func TestBeyondLavapipe(t *testing.T) {
+	t.Parallel()
+	const invocations, checks = 128, 11
+	e, d := shader{name: "beyond", oneGroup: true}.prepare(t)
+	// Two more buffers make binding 4 an array of three.
+	e.Resources[len(e.Resources)-1].Count = 3
+	d.Buffers = append(d.Buffers[:uniforms], judge.Buffer{Data: []byte{10, 0, 0, 0}}, judge.Buffer{Data: []byte{11, 0, 0, 0}}, judge.Buffer{Data: []byte{12, 0, 0, 0}})
+	want := make([]byte, 4*128*invocations)
+	for i := range invocations * checks {
+		want[4*(i/checks*128+i%checks)] = 1
+	}
+	compare(t, "on the host", runOnHost(t, e, 11, d)[exactOut], want, 0)
+	compare(t, "on gfx90a", emulateShader(t, compile(t, "gfx90a", 0, e)[0], d)[exactOut], want, 0)
+}
+
 // Before version 5, the number of workgroups is not among the hidden arguments.
 func TestCodeObjectVersion4(t *testing.T) {
 	t.Parallel()

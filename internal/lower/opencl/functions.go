@@ -58,10 +58,7 @@ var kernelDefinition = regexp.MustCompile(`(?m)^define [^@\n]*spir_kernel [^@\n]
 // kernel may call another. Those that are wanted get a wrapper under their own.
 func (a *adapter) findKernels(text string, wanted []string) {
 	for i, match := range kernelDefinition.FindAllStringSubmatch(text, -1) {
-		body := "@kernel." + strconv.Itoa(i)
-		for strings.Contains(text, body) {
-			body += "_"
-		}
+		body := fmt.Sprintf(`@"exelink.kernel.%d"`, i)
 		a.renamed[match[1]] = body
 		if slices.Contains(wanted, a.plain(match[1][1:])) {
 			a.exports[body] = match[1]
@@ -102,7 +99,7 @@ func alignedLike(parameter string) string {
 
 func (a *adapter) newLocal() string {
 	a.locals++
-	return fmt.Sprintf(`%%"\01own %d"`, a.locals)
+	return fmt.Sprintf(`%%"exelink.%d"`, a.locals)
 }
 
 func (a *adapter) allocate(name, alloca string) string {

@@ -46,7 +46,7 @@ func Survey(m *spv.Module, entry *ir.Entry, generation int) (Needs, error) {
 	}
 	survey.Walk(m, point.Function, func(in spv.Inst) bool {
 		switch op := in.Op(); {
-		case op == spv.OpVariable && spv.StorageClass(in.Word(3)) == spv.StorageClassCrossWorkgroup:
+		case isProgramVariable(in):
 			needs.Variables = append(needs.Variables, in.Result())
 		case op == spv.OpTypeStruct, op == spv.OpTypeArray:
 			// SPIR-V's code counts on 8 bytes for those, and the chip has 4.
@@ -61,4 +61,20 @@ func Survey(m *spv.Module, entry *ir.Entry, generation int) (Needs, error) {
 		return !m.IsDebug(in)
 	})
 	return needs, refused.Err(entry.Name)
+}
+
+// Separable reports whether m's kernels may go into several code objects. Variables
+// would be doubled, and each object numbers its printf formats from 1.
+func Separable(m *spv.Module) bool {
+	const printf = 184 // in OpenCL.std
+	for in := range m.Instructions() {
+		if isProgramVariable(in) || m.SetOf(in) == spv.OpenCL && in.Word(4) == printf {
+			return false
+		}
+	}
+	return true
+}
+
+func isProgramVariable(in spv.Inst) bool {
+	return in.Op() == spv.OpVariable && spv.StorageClass(in.Word(3)) == spv.StorageClassCrossWorkgroup
 }

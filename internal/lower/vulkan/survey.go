@@ -20,17 +20,17 @@ type features struct {
 }
 
 func (c *compiler) survey(point *spv.EntryPoint) {
+	survey.Walk(c.module, point.Function, c.surveyInstruction)
 	for _, mode := range c.module.Modes(point.Function) {
 		c.surveyMode(mode)
 	}
-	survey.Walk(c.module, point.Function, c.surveyInstruction)
 }
 
 var harmlessModes = []spv.ExecutionMode{
 	spv.ExecutionModeLocalSize, spv.ExecutionModeLocalSizeId, spv.ExecutionModeLocalSizeHint, spv.ExecutionModeLocalSizeHintId,
 	spv.ExecutionModeDenormPreserve, spv.ExecutionModeSignedZeroInfNanPreserve, spv.ExecutionModeRoundingModeRTE,
 	spv.ExecutionModeContractionOff, spv.ExecutionModeFPFastMathDefault, spv.ExecutionModeShader64BitIndexingEXT,
-	spv.ExecutionModeSubgroupUniformControlFlowKHR, spv.ExecutionModeMaximallyReconvergesKHR,
+	spv.ExecutionModeSubgroupUniformControlFlowKHR,
 	spv.ExecutionModeDerivativeGroupLinearKHR,
 }
 
@@ -38,6 +38,7 @@ func (c *compiler) surveyMode(in spv.Inst) {
 	switch mode := spv.ExecutionMode(in.Word(2)); {
 	case mode == spv.ExecutionModeDenormFlushToZero && in.Word(3) == 32:
 		c.flushesDenormal = true
+	case mode == spv.ExecutionModeMaximallyReconvergesKHR && !c.subgroups: // nothing could tell
 	case !slices.Contains(harmlessModes, mode):
 		c.Refuse("the execution mode " + mode.String())
 	}
