@@ -95,7 +95,7 @@ func (r *rewriter) checkHostCode(m *module, jobs []*job) error {
 		switch {
 		case j.Foreign != "":
 			r.notices = append(r.notices, diag.Warnf("not-converted", j.origin, "the executable for %s stays as it is, and IREE %s may not load it", j.Foreign, release.Name))
-		case j.Format.Name() == "hsaco" && !(m.BindsByName && m.backends[hipBackend]):
+		case j.Format.Name() == "hsaco" && (!m.BindsByName || !m.backends[hipBackend]):
 			return diag.FileErrorf(diag.Unsupported, j.origin, "a bare code object does not say how the host code reaches its kernels; compile the module again without --iree-rocm-container-type")
 		}
 	}

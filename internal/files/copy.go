@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"io"
 	"os"
 	"unsafe"
@@ -26,7 +27,7 @@ func (s *Set) writeFile(f *os.File, pieces [][]byte) error {
 			_, err = io.CopyN(f, source, int64(len(piece)))
 		}
 		_ = source.Close() // it was only read
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return diag.In(source.Name(), parallel.ErrShrunk)
 		} else if err != nil {
 			return err

@@ -20,7 +20,7 @@ func WriteWithWeights(w io.Writer, module []byte, size int) error {
 		return diag.Errorf(diag.Usage, "the module has no weights to extend to %d bytes; use a zip module with a constant of 4 KiB or more", size)
 	}
 	weights := make([]byte, size)
-	rand.NewChaCha8([32]byte{}).Read(weights[copy(weights, m.external[i].Data):])
+	_, _ = rand.NewChaCha8([32]byte{}).Read(weights[copy(weights, m.external[i].Data):]) // cannot fail
 	out, err := m.Write(&Edit{Segments: map[*Segment][]byte{m.external[i]: weights}})
 	if err == nil {
 		_, err = out.WriteTo(w)
