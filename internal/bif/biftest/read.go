@@ -118,8 +118,8 @@ func Read(t testing.TB, data []byte) *File {
 	for _, linkage := range described {
 		f.readKernel(linkage)
 	}
-	if f.Machine > 0xaf00 && bytes.HasPrefix(f.Sections[".text"], []byte(elf.ELFMAG)) {
-		f.readInner(t, parse(t, f.Sections[".text"]))
+	if text := f.Sections[".text"]; f.Machine > 0xaf00 && bytes.HasPrefix(text, []byte(elf.ELFMAG)) && text[elf.EI_ABIVERSION] == 0 {
+		f.readInner(t, parse(t, text))
 	}
 	return f
 }
