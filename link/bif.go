@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/bif"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/native"
@@ -26,10 +27,14 @@ func (e *emitter) prepareBIF() error {
 		return nil
 	case e.writesBIF():
 		return e.checkFlavours()
-	case e.row.Holds(ir.SPIRV):
-		return e.replaceLegacyImages(isLegacy, moduleOf)
 	}
-	return nil
+	return e.replaceLegacyImages(e.needsModule, moduleOf)
+}
+
+// needsModule reports whether a legacy image can reach the output only as SPIR-V.
+func (e *emitter) needsModule(image *ir.Image) bool {
+	otherChip := e.options.Target != "" && !amdgpu.RunsOn(image.Target, e.options.Target)
+	return isLegacy(image) && (e.row.Holds(ir.SPIRV) || image.Kind != ir.HSAILCO || otherChip)
 }
 
 func (e *emitter) checkFlavours() error {
@@ -90,7 +95,7 @@ func (e *emitter) replaceLegacyImages(chosen func(*ir.Image) bool, convert conve
 		}
 	}
 	x.Extras = keepExtras(x.Extras, func(extra ir.Extra) bool {
-		return extra.Name != bif.SectionLabel+bif.SPIRVSection || !e.row.Holds(ir.SPIRV)
+		return extra.Name != bif.SectionLabel+bif.SPIRVSection || !slices.Contains(kindsOf(x), ir.SPIRV)
 	})
 	return e.apply(x, slices.Concat(notices...), nil)
 }
@@ -98,6 +103,9 @@ func (e *emitter) replaceLegacyImages(chosen func(*ir.Image) bool, convert conve
 // moduleOf takes the SPIR-V that a driver compiled a BIF's code from.
 func moduleOf(image *ir.Image, entries []ir.Entry) (*ir.Image, []ir.Entry, []ir.Notice, error) {
 	file, err := bif.Parse(image.Data)
+	if err == nil && file.Section(bif.SPIRVSection) == nil && file.Section(bif.TextSection) == nil {
+		err = diag.Errorf(diag.Unsupported, "it holds neither machine code nor SPIR-V, and only AMD's legacy compiler reads its other IR; take what it has with `exelink extract --sources`")
+	}
 	if err != nil || file.Section(bif.SPIRVSection) == nil {
 		return nil, nil, nil, err
 	}

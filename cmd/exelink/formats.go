@@ -114,6 +114,6 @@ func writeMatrix(w io.Writer, cells []conversionJSON) {
 	for i, reason := range reasons {
 		fmt.Fprintf(w, "(%d) %s\n", i+1, reason)
 	}
-	fmt.Fprintln(w, "A BIF that has a .spirv section beside its machine code converts to the SPIR-V formats too.")
+	fmt.Fprintln(w, "A BIF that has a .spirv section beside its machine code also converts as bif (spirv) does.")
 	fmt.Fprintln(w, "Machine code never converts to another chip.")
 }

@@ -2,6 +2,7 @@ package acl_test
 
 import (
 	"bytes"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"slices"
@@ -61,12 +62,17 @@ func TestIdentify(t *testing.T) {
 	for name, want := range map[string]string{
 		"amdil-2.0.bif": "bif@2.0 amdil gfx600", "amdil.bif": "bif@2.1 amdil gfx600", "cpu.bif": "bif@2.1 cpu x86-64",
 		"old.bif": "bif@3.0 hsail-old gfx802", "scale.bif": "bif@3.1 hsail-co gfx803", "size164.bif": "bif@3.1 hsail-co gfx803",
-		"both.bif": "bif@3.1 hsail-co gfx803", "spirv.bif": "bif@3.1 spirv",
+		"both.bif": "bif@3.1 hsail-co gfx803", "spirv.bif": "bif@3.1 spirv", "amdil-3.0.bif": "bif@3.0 amdil gfx600",
 	} {
 		x := decode(t, fixtures[name])
 		if got := fmt.Sprint(x.Format, " ", x.Images[0].Kind, " ", x.Images[0].Target); !strings.HasPrefix(got, want) {
 			t.Errorf("%s is %s, want %s", name, got, want)
 		}
+	}
+	host := slices.Clone(fixtures["cpu.bif"])
+	host[18], host[19] = byte(elf.EM_X86_64), 0
+	if x := decode(t, host); x.Format != acl.BIF30 || x.Entries[0].Name != "host" {
+		t.Errorf("a BIF with the machine of a host program is read as %+v", x)
 	}
 	// The object inside a BIF for x86 even has a driver's symbols.
 	object, err := parse(t, "cpu.bif").DeviceBinary("host")

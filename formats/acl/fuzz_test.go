@@ -2,13 +2,14 @@ package acl_test
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"testing"
 
 	"github.com/exelink/exelink/formats/acl"
-	"github.com/exelink/exelink/internal/inspect"
 	"github.com/exelink/exelink/internal/judge"
+	"github.com/exelink/exelink/internal/judge/exercise"
 	"github.com/exelink/exelink/ir"
 	"github.com/exelink/exelink/link"
 )
@@ -31,43 +32,21 @@ func addFixtures(f *testing.F, add func(data []byte)) {
 // what comes of a sound file is sound.
 func FuzzDecode(f *testing.F) {
 	addFixtures(f, func(data []byte) { f.Add(data) })
-	partners := map[ir.Kind]string{ir.AMDIL: "amdil.bif", ir.HSAILOld: "old.bif", ir.HSAILCO: "tables.bif", ir.SPIRV: "spirv.bif"}
+	partners := map[ir.Kind]string{ir.AMDIL: "amdil.bif", ir.HSAILOld: "old.bif", ir.SPIRV: "spirv.bif"}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		x, err := link.Decode(data, &link.DecodeOptions{Format: "bif"})
+		x, err := acl.Decode(data, acl.Identify(data))
 		if err != nil {
 			return
 		}
-		sound := link.Verify(x) == nil
-		written := func(to ir.Format) func(*ir.Executable, []ir.Notice, error) {
-			return func(y *ir.Executable, _ []ir.Notice, err error) {
-				var out bytes.Buffer
-				if err == nil {
-					_, err = link.Emit(t.Context(), &out, y, &link.EmitOptions{Format: to})
-				}
-				if err != nil {
-					return
-				}
-				if y, err = link.Decode(out.Bytes(), nil); err == nil && sound {
-					err = link.Verify(y)
-				}
-				check(t, err)
-			}
-		}
-		_, _ = inspect.File("", data, "")
-		_, _ = link.Diff(x, x)
+		exercise.Executable(t, data, fixtures[cmp.Or(partners[x.Images[0].Kind], "tables.bif")])
 		for _, to := range []ir.Format{"bif", "bif@2.0", "hsaco", "spv"} {
-			written(to)(x, nil, nil)
-		}
-		written("")(link.Strip(x, nil))
-		if len(x.Entries) > 0 {
-			first := x.Entries[0].Name
-			written("")(link.Rename(x, map[string]string{first: "renamed"}))
-			written("")(link.Select(x, func(e ir.Entry) bool { return e.Name != first }))
-		}
-		if name := partners[x.Images[0].Kind]; name != "" {
-			options := &link.MergeOptions{Duplicates: link.RenameLater}
-			written("")(link.Merge([]*ir.Executable{x, decode(t, fixtures[name])}, options))
-			written("")(link.Merge([]*ir.Executable{decode(t, fixtures[name]), x}, options))
+			var out bytes.Buffer
+			if _, err := link.Emit(t.Context(), &out, x, &link.EmitOptions{Format: to, Clang: "none"}); err != nil || link.Verify(x) != nil {
+				continue
+			}
+			y, err := link.Decode(out.Bytes(), nil)
+			check(t, err)
+			check(t, link.Verify(y))
 		}
 	})
 }

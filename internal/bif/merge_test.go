@@ -93,6 +93,7 @@ func TestMerges(t *testing.T) {
 		"no null symbol":              {fixture("size224.bif"), prefixed("my_", fixture("size224.bif"))},
 		"32 bits":                     {fixture("size164.bif"), prefixed("my_", fixture("size164.bif"))},
 		"3.0":                         {fixture("old.bif", "old"), prefixed("my_", fixture("old.bif"))},
+		"AMDIL in 3.0":                {fixture("amdil-3.0.bif", "third"), prefixed("my_", fixture("amdil-3.0.bif"))},
 		"2.1 and 2.0":                 {fixture("amdil.bif", "first"), prefixed("my_", fixture("amdil-2.0.bif"))},
 		"2.0 and 2.1":                 {fixture("amdil-2.0.bif"), fixture("amdil.bif")},
 		"equal constants":             {fixture("amdil.bif"), amdil("b.bif", biftest.AMDIL{Parts: global("0", "constants")})},
@@ -101,7 +102,7 @@ func TestMerges(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for section := range mergeAndCheck(t, inputs...).Sections {
-				if !slices.Contains([]string{".shstrtab", ".strtab", ".symtab", ".comment", ".rodata", ".text", ".vendor"}, section) {
+				if !slices.Contains([]string{".shstrtab", ".strtab", ".symtab", ".comment", ".rodata", ".text", ".internal", ".vendor"}, section) {
 					t.Errorf("%s is left, and a driver might rebuild the old program from it", section)
 				}
 			}
@@ -188,7 +189,7 @@ func TestRenameSwapsAndUndoes(t *testing.T) {
 func TestStripTakesEachKind(t *testing.T) {
 	sources := []string{"kernel void", "BC\xc0\xde", "HSA BRIG", "il_cs_2_0", "_fmetadata", "ret\n", ".spirv"}
 	debug := []string{"/secret/outer.cl", "/secret/inner.cl", "_kernel_statistics", ".debugil"}
-	for _, name := range []string{"scale.bif", "amdil.bif", "old.bif", "cpu.bif", "both.bif"} {
+	for _, name := range []string{"scale.bif", "amdil.bif", "amdil-3.0.bif", "old.bif", "cpu.bif", "both.bif"} {
 		for _, o := range []link.StripOptions{{Sources: true}, {Debug: true}, {Sources: true, Debug: true}} {
 			x, _, err := link.Strip(decode(t, name, fixtures[name]), &o)
 			data := must(emit(t, must(x, err)(t), ""))(t)

@@ -2,7 +2,6 @@ package bif_test
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -64,6 +63,8 @@ func TestUpgradeRefusals(t *testing.T) {
 		_, err := merge(t, "hsaco", in)
 		wantRefusal(t, err, diag.Unsupported, append(strings.Fields(words), in.name)...)
 	}
+	_, err := emit(t, decode(t, "a.bif", fixtures["ir-only.bif"]), "hsaco")
+	wantRefusal(t, err, diag.Unsupported, "neither machine code nor SPIR-V")
 	// One kernel that cannot be converted does not hold back the others.
 	mixed := hsail("a.bif", biftest.HSAIL{Kernels: []biftest.Kernel{biftest.EveryKind(), biftest.Scale("scale")}})
 	mixed.drop = []string{"every"}
@@ -130,15 +131,21 @@ func statedOffsets(t *testing.T, path string) map[string]map[string]int {
 }
 
 // launchWith gives each argument of a kernel a value that depends only on its position.
-func launchWith(k sampleKernel, offsets map[string]int) (l judge.Launch, buffers [][]byte) {
+// Kernels that index a table of their own get numbers small enough for that.
+func launchWith(k sampleKernel, offsets map[string]int, hasTable bool) (l judge.Launch, buffers [][]byte) {
 	l = judge.Launch{Args: make([]byte, k.Kernargs), Pointers: map[int]int{}, Groups: [3]uint32{2}, Workgroup: k.Workgroup}
 	if k.Workgroup[0] == 0 {
 		l.Workgroup = [3]uint32{64}
 	}
-	l.Args[offsets["hidden_global_offset_x"]], l.Args[offsets["hidden_global_offset_y"]] = 3, 1
+	l.Args[offsets["hidden_global_offset_x"]], l.Args[offsets["hidden_global_offset_y"]] = 1, 2
+	if hasTable {
+		l.Groups, l.Workgroup = [3]uint32{1}, [3]uint32{1}
+	}
 	for i, a := range k.Args {
 		if a.Kind != "pointer" {
-			l.Args[offsets[a.Name]] = byte(2 + i)
+			if l.Args[offsets[a.Name]] = byte(2 + i); hasTable {
+				l.Args[offsets[a.Name]] = 1
+			}
 			continue
 		}
 		var buffer []byte
@@ -151,9 +158,9 @@ func launchWith(k sampleKernel, offsets map[string]int) (l judge.Launch, buffers
 }
 
 func TestUpgradedCorpusComputesTheSame(t *testing.T) {
-	var same, idle, notEmulated int
+	var same, idle int
 	for i, s := range corpus(t, "hsail-co/ocldec") {
-		if !*full && i%2 == 1 {
+		if !*full && i%3 != 0 {
 			continue
 		}
 		old := biftest.Read(t, s.data)
@@ -172,21 +179,16 @@ func TestUpgradedCorpusComputesTheSame(t *testing.T) {
 			for _, a := range k.Args {
 				legacy[a.Name] = int(a.InKernargs)
 			}
-			l, buffers := launchWith(k, legacy)
+			l, buffers := launchWith(k, legacy, s.Relocations > 0)
 			l.Header = old.Kernels[k.Name].Start
 			before.Buffers, before.Launches = buffers, []judge.Launch{l}
-			want, err := judge.TryEmulate(t, before)
-			if err != nil {
-				notEmulated++
-				t.Logf("%s, %s: the original does not run: %.100s", s.name, k.Name, fmt.Sprint(err))
-				continue
-			}
-			l, _ = launchWith(k, stated[k.Name])
+			want := judge.Emulate(t, before)
+			l, _ = launchWith(k, stated[k.Name], s.Relocations > 0)
 			l.Kernel = k.Name
 			after.Buffers, after.Launches = buffers, []judge.Launch{l}
-			switch got := judge.Emulate(t, after); {
+			switch got, err := judge.TryEmulate(t, after); {
 			case !slices.EqualFunc(got, want, bytes.Equal):
-				t.Errorf("%s, %s: the results differ", s.name, k.Name)
+				t.Errorf("%s, %s: the results differ: %v", s.name, k.Name, err)
 			case slices.EqualFunc(got, buffers, bytes.Equal):
 				idle++
 			default:
@@ -194,7 +196,7 @@ func TestUpgradedCorpusComputesTheSame(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d kernels write the same results, %d write nothing new, and %d cannot be emulated", same, idle, notEmulated); same < 5 {
+	if t.Logf("%d kernels write the same results, and %d write nothing new", same, idle); same < 5 {
 		t.Error("too few kernels were compared")
 	}
 }

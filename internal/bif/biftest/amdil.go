@@ -40,6 +40,19 @@ func (p AMDIL) Bytes() []byte {
 	return o.withParts(p.Parts)
 }
 
+// amdil30 returns a program in BIF 3.0 for Tahiti, of which there is no public sample.
+func amdil30() []byte {
+	o := newObject(64, 2, 0x4155)
+	o.flags = 6
+	for i, name := range []string{"third", "fourth"} {
+		o.put(".rodata", "__OpenCL_"+name+"_metadata", Scale(name).metadata(o, 216, i))
+		o.put(".text", "__ISA_"+name+"_binary", calFile(Text(name, uint32(i)).Code))
+		o.put(".internal", "__AMDIL_"+name+"_header", make([]byte, 32))
+		o.put(".internal", "__AMDIL_"+name+"_text", []byte("il_cs_2_0\n"))
+	}
+	return o.bytes(nil)
+}
+
 // calFile returns a CAL file with one encoding, whose notes are in no section.
 func calFile(code []uint32) []byte {
 	o := newObject(32, 2, 125)

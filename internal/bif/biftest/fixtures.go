@@ -155,6 +155,7 @@ func Fixtures() map[string][]byte {
 			{Section: ".debugil", Data: "il"}, {".rodata", "__OpenCL_0_global", "constants"},
 		}}.Bytes(),
 		"amdil-2.0.bif": AMDIL{Kernels: []TextKernel{Text("second", 2)}, Version20: true}.Bytes(),
+		"amdil-3.0.bif": amdil30(),
 		"cpu.bif":       cpuProgram(),
 	}
 }

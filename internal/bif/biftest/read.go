@@ -127,15 +127,18 @@ func Read(t testing.TB, data []byte) *File {
 func (f *File) readKernel(linkage string) {
 	name, k := linkage, &Found{Metadata: slices.Clone(f.Symbols["__OpenCL_"+linkage+"_metadata"])}
 	if inner, isHSAIL := strings.CutPrefix(linkage, "&__OpenCL_"); isHSAIL {
+		name = strings.TrimSuffix(inner, "_kernel")
+	}
+	if isVersion3 := f.Machine > 2016; isVersion3 {
 		function, enqueues := 32, 208
 		if f.Class == elf.ELFCLASS32 {
 			function, enqueues = 24, 128
 		}
-		name, k.MetadataSize = strings.TrimSuffix(inner, "_kernel"), int(le.Uint32(k.Metadata))
+		k.MetadataSize = int(le.Uint32(k.Metadata))
 		k.Enqueues, k.Index = k.Metadata[enqueues] != 0, le.Uint32(k.Metadata[enqueues+4:])
 		clear(k.Metadata[function:][:4])
 		clear(k.Metadata[enqueues+4:][:4])
-		k.Code, k.Header = f.Symbols["__ISA_"+linkage+"_binary"], f.Symbols["__ISA_"+linkage+"_metadata"]
+		k.Code, k.Header = f.Symbols["__ISA_"+linkage+"_binary"], slices.Concat(f.Symbols["__ISA_"+linkage+"_metadata"], f.Symbols["__AMDIL_"+linkage+"_header"])
 	} else {
 		k.Metadata = bytes.ReplaceAll(k.Metadata, []byte(":__OpenCL_"+name+"_kernel\n"), []byte("\n"))
 		k.Code, k.Header = f.Symbols["__OpenCL_"+name+"_kernel"], f.Symbols["__OpenCL_"+name+"_header"]
