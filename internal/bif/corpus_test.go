@@ -235,3 +235,12 @@ func TestLoaderTakesMergedCorpus(t *testing.T) {
 		t.Error("the loader refuses most inputs, so this shows little")
 	}
 }
+
+// No 3.0 sample has variables, but in 3.1 relocations show which BRIG has them.
+func TestVariablesAreFoundInBRIG(t *testing.T) {
+	for _, s := range corpus(t, "hsail-co/ocldec") {
+		if got := bif.HasProgramData(must(must(bif.Parse(s.data))(t).Read())(t)); got != (s.Relocations > 0) {
+			t.Errorf("%s has %d relocations, and variables in its BRIG: %v", s.name, s.Relocations, got)
+		}
+	}
+}

@@ -21,3 +21,6 @@ func Rewrite(data []byte) (out []byte, blobs int, err error) {
 	out, err = f.Bytes()
 	return out, blobs, err
 }
+
+// HasProgramData is the check that guards edits of BIF 3.0.
+var HasProgramData = (*Program).hasProgramData

@@ -66,16 +66,37 @@ func (p *Program) warnings() []string {
 	return all
 }
 
+func (f *File) headerFacts() (list attributes) {
+	list.text("version", strings.TrimPrefix(string(f.Version()), "bif@")+" (inferred)")
+	list.text("flavour", string(f.Kind()))
+	list.text("bits", fmt.Sprint(f.Bits()))
+	list.text("architecture", f.Target().Architecture.Name)
+	list.text("e_machine", fmt.Sprint(uint16(f.Machine)))
+	list.text("e_flags", fmt.Sprint(f.Flags))
+	return list
+}
+
+// ContainerFacts describes a BIF that only stores its image, whose own survey cannot
+// see it. It returns nothing for any other file.
+func ContainerFacts(data []byte) []ir.Attribute {
+	f, err := Parse(data)
+	if err != nil || Identify(data) == "" || f.Kind() != ir.HSACO && f.Kind() != ir.SPIRV {
+		return nil
+	}
+	list := f.headerFacts()
+	list.text("options", strings.TrimSpace(string(f.Options())))
+	for _, s := range f.Sections {
+		list.text("section", fmt.Sprintf("%s, %d bytes", s.Name, s.Size))
+	}
+	for _, s := range f.Symbols {
+		list.text("symbol", fmt.Sprintf("%s, %d bytes", s.Name, len(s.Data())))
+	}
+	return list
+}
+
 func (p *Program) facts() []ir.Attribute {
-	var list attributes
-	t := p.Target()
-	list.text("version", strings.TrimPrefix(string(p.Version()), "bif@")+" (inferred)")
-	list.text("flavour", string(p.Flavour))
-	list.text("bits", fmt.Sprint(p.Bits()))
-	list.text("architecture", t.Architecture.Name)
-	list.text("e_machine", fmt.Sprint(uint16(p.Machine)))
-	list.text("e_flags", fmt.Sprint(p.Flags))
-	switch {
+	list := p.headerFacts()
+	switch t := p.Target(); {
 	case p.Flavour == ir.CPU:
 	case p.isVersion2():
 		list.text("chip", t.Chip.Name)
