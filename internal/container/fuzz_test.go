@@ -2,13 +2,16 @@ package container_test
 
 import (
 	"bytes"
+	"errors"
 	"testing"
 
 	"github.com/exelink/exelink/internal/container/bundle"
+	"github.com/exelink/exelink/internal/inspect"
 	"github.com/exelink/exelink/link"
 )
 
-// fuzz runs every edit on a container. Whatever an edit writes must be readable.
+// fuzz runs every edit on a container. Whatever an edit writes must be readable, and
+// sound if the input was.
 func fuzz(f *testing.F, seeds ...[]byte) {
 	for _, seed := range seeds {
 		f.Add(seed)
@@ -22,6 +25,9 @@ func fuzz(f *testing.F, seeds ...[]byte) {
 		if link.Container(data) == "" || walkError(data) != nil {
 			return
 		}
+		_, _ = inspect.File("input", data, "")
+		_, _ = inspect.CheckRuntime(data, "3.14")
+		sound := verifyError(t, data) == nil
 		for i, o := range edits {
 			var out bytes.Buffer
 			if changed, _, _ := link.Rewrite(t.Context(), &out, data, o); !changed {
@@ -30,8 +36,23 @@ func fuzz(f *testing.F, seeds ...[]byte) {
 			if err := walkError(out.Bytes()); err != nil {
 				t.Fatalf("edit %d wrote what cannot be read: %v", i, err)
 			}
+			if err := verifyError(t, out.Bytes()); err != nil && sound {
+				t.Fatalf("edit %d wrote what fails verify: %v", i, err)
+			}
+			_, _ = inspect.Diff(inspect.Side{Data: data, Members: members(t, data)}, inspect.Side{Data: out.Bytes(), Members: members(t, out.Bytes())})
 		}
 	})
+}
+
+// verifyError leaves out the checksums, which hardly any mutation would survive.
+func verifyError(t *testing.T, data []byte) error {
+	var errs []error
+	for _, m := range members(t, data) {
+		if m.Foreign == "" {
+			errs = append(errs, link.Verify(decode(t, m.Data)))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func FuzzModule(f *testing.F) {

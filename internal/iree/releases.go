@@ -163,6 +163,9 @@ func (r *Release) HostFault(h Host) string {
 		return fmt.Sprintf("the module has bytecode %v, and the runtime takes %v", h.Bytecode, r.Bytecode)
 	case h.HAL > r.HAL:
 		return fmt.Sprintf("the module needs hal version %d, and the runtime has %d", h.HAL, r.HAL)
+	case r.Name == "20231004" && h.HAL == 0:
+		// The next compiler uses a new instruction under the old version. This is its mark.
+		return "the module asks for hal version 0, as those of 20231113 do, whose bytecode has an instruction that the runtime lacks"
 	}
 	offered := r.offered()
 	for _, function := range h.Imports {

@@ -221,7 +221,7 @@ func (b *Bundle) CheckHash(budget *Budget) error {
 		return nil
 	}
 	plain, err := b.inflate(budget)
-	if err == nil && hashOf(plain) != b.hash {
+	if err == nil && b.hash != 0 && hashOf(plain) != b.hash { // zero is how a writer leaves it out
 		return diag.Errorf(diag.Invalid, "the compressed bundle at offset %#x does not match its hash, so it was damaged or patched after compiling; copy or build it again", b.Offset)
 	}
 	return err
