@@ -3,6 +3,7 @@ package link
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/bif"
@@ -33,8 +34,12 @@ func (e *emitter) prepareBIF() error {
 
 // needsModule reports whether a legacy image can reach the output only as SPIR-V.
 func (e *emitter) needsModule(image *ir.Image) bool {
-	otherChip := e.options.Target != "" && !amdgpu.RunsOn(image.Target, e.options.Target)
-	return isLegacy(image) && (e.row.Holds(ir.SPIRV) || image.Kind != ir.HSAILCO || otherChip)
+	return isLegacy(image) && (e.row.Holds(ir.SPIRV) || image.Kind != ir.HSAILCO || e.wantsOtherChip(image))
+}
+
+func (e *emitter) wantsOtherChip(image *ir.Image) bool {
+	wanted := e.options.Target
+	return wanted != "" && !strings.EqualFold(image.Target, wanted) && !amdgpu.RunsOn(image.Target, wanted)
 }
 
 func (e *emitter) checkFlavours() error {
@@ -42,6 +47,9 @@ func (e *emitter) checkFlavours() error {
 	first := e.x.Images[0]
 	becomesCurrent := e.row.KindFor(kindsOf(e.x)...) == ir.HSACO
 	for _, image := range e.x.Images {
+		if isLegacy(image) && e.wantsOtherChip(image) {
+			errs = append(errs, diag.FileErrorf(diag.TargetMismatch, image.Origin, "built for %s, and a BIF's machine code cannot be converted to run on %s; compile the source for that chip", image.Target, e.options.Target))
+		}
 		if image.Kind != first.Kind && !becomesCurrent {
 			errs = append(errs, diag.FileErrorf(diag.TargetMismatch, image.Origin, "it holds %s code, but %s holds %s code; one BIF has one flavour, so keep them apart", image.Kind, first.Origin, first.Kind))
 		}

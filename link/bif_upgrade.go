@@ -12,6 +12,8 @@ import (
 
 // upgradeBIF replaces each hsail-co image with a current code object.
 func (e *emitter) upgradeBIF() error {
+	e.notices = append(e.notices, diag.Warnf("legacy-arguments", origin(e.x),
+		"kernels from a BIF keep their arguments after 48 hidden bytes, so they need a launcher that follows the metadata, as HIP and ROCm's OpenCL do; this conversion has not been tested on AMD hardware"))
 	return e.replaceLegacyImages(func(image *ir.Image) bool { return image.Kind == ir.HSAILCO }, e.upgrade)
 }
 
@@ -31,8 +33,7 @@ func (e *emitter) upgrade(image *ir.Image, entries []ir.Entry) (*ir.Image, []ir.
 	if err := e.checkLegacyArguments(found); err != nil {
 		return nil, nil, nil, err
 	}
-	return current, found, append(notices, diag.Warnf("legacy-arguments", image.Origin,
-		"its kernels keep their arguments after 48 hidden bytes, so they need a launcher that follows the metadata, as HIP and ROCm's OpenCL do; this conversion has not been tested on AMD hardware")), nil
+	return current, found, notices, nil
 }
 
 // checkLegacyArguments refuses upgraded kernels that IREE would not launch as their

@@ -135,9 +135,6 @@ func (a *argument) isStruct() bool {
 	return a.kind == valueArgument && (a.named(dataField) == "struct" || a.named(dataField) == "union")
 }
 
-// inKernel reports whether a is a literal sampler, which takes no place among the arguments.
-func (a *argument) inKernel() bool { return a.kind == samplerArgument && a.union[1] != 0 }
-
 // place is where an argument travels.
 type place struct{ offset, size uint64 }
 
@@ -162,15 +159,13 @@ func (m *metadata) constantBufferPlaces() []place {
 	places := make([]place, len(m.arguments))
 	for i := range m.arguments {
 		a := &m.arguments[i]
-		size := uint64(4)
-		switch elements := uint64(*a.slot(elementsField)); {
-		case a.kind == pointerArgument:
-			size = m.layout.word()
-		case a.kind == valueArgument:
-			size = max(a.elementSize(), 1) * elements
-		}
-		places[i] = place{uint64(*a.slot(offsetField)), size}
-		if a.kind == samplerArgument {
+		places[i] = place{uint64(*a.slot(offsetField)), 4}
+		switch a.kind {
+		case pointerArgument:
+			places[i].size = m.layout.word()
+		case valueArgument:
+			places[i].size = max(a.elementSize(), 1) * uint64(*a.slot(elementsField))
+		case samplerArgument:
 			places[i].offset = uint64(a.union[textSamplerOffset])
 		}
 	}

@@ -59,11 +59,12 @@ type encoding struct {
 	notes   []elfedit.Note
 }
 
+const calDictionary elf.ProgType = 0x70000002
+
 const (
-	calDictionary  elf.ProgType = 0x70000002
-	calMachineIL                = 25
-	calProgramInfo              = 1 // a note of keys and values
-	maxEncodings                = 16
+	calMachineIL   = 25
+	calProgramInfo = 1 // a note of keys and values
+	maxEncodings   = 16
 )
 
 // readCAL looks into the ELF file that is the code of an AMDIL kernel. Edits never

@@ -96,7 +96,7 @@ func Parse(data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(e.Segments) > 0 || e.NameTable == 0 {
+	if len(e.Segments) > 0 || len(e.Sections) == 0 || e.NameTable == 0 {
 		return nil, diag.Corruptf("ELF header", 0, "a BIF has named sections and no program headers")
 	}
 	if len(e.Sections) > maxSections {
