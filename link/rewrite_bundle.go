@@ -11,6 +11,7 @@ import (
 	"github.com/exelink/exelink/internal/container/bundle"
 	"github.com/exelink/exelink/internal/container/hostelf"
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/internal/wire"
 )
 
@@ -37,10 +38,24 @@ func (r *rewriter) fatBinary(data []byte) (*wire.Rope, error) {
 
 // bundles returns each bundle's new bytes or nil, and nil if none has changed.
 func (r *rewriter) bundles(f *fatBinary) ([]*wire.Rope, error) {
+	// Compressing takes longest, so a few are done side by side. All would take too much memory.
+	const batchSize = 4
 	edited := make([]*wire.Rope, len(f.bundles))
-	for i := range f.bundles {
-		var err error
-		if edited[i], err = r.bundle(f, i); err != nil {
+	for first := 0; first < len(f.bundles); first += batchSize {
+		drafts := make([]*draft, min(batchSize, len(f.bundles)-first))
+		for k := range drafts {
+			var err error
+			if drafts[k], err = r.bundle(f, first+k); err != nil {
+				return nil, err
+			}
+		}
+		err := parallel.Each(len(drafts), func(k int) (err error) {
+			if drafts[k] != nil {
+				edited[first+k], err = drafts[k].write(f, f.bundles[first+k])
+			}
+			return err
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -50,7 +65,14 @@ func (r *rewriter) bundles(f *fatBinary) ([]*wire.Rope, error) {
 	return edited, nil
 }
 
-func (r *rewriter) bundle(f *fatBinary, i int) (*wire.Rope, error) {
+// draft is an edited bundle that has yet to be written.
+type draft struct {
+	entries []bundle.Entry
+	form    bundle.Form
+}
+
+// bundle edits bundle i, and returns nil if that changes nothing.
+func (r *rewriter) bundle(f *fatBinary, i int) (*draft, error) {
 	old, members, err := f.entries(i)
 	if err != nil {
 		return nil, err
@@ -60,17 +82,21 @@ func (r *rewriter) bundle(f *fatBinary, i int) (*wire.Rope, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := f.bundles[i]
-	form, err := r.formOf(b)
-	if err != nil || !changed && len(entries) == len(old) && form == b.Form {
+	form, err := r.formOf(f.bundles[i])
+	if err != nil || !changed && len(entries) == len(old) && form == f.bundles[i].Form {
 		return nil, err
 	}
-	out, err := bundle.Write(entries, form, bundle.Usual)
-	if err != nil || !f.inHost || f.outer != nil || out.Len() <= b.Room {
+	return &draft{entries, form}, nil
+}
+
+// write returns the bytes to take the place of old.
+func (d *draft) write(f *fatBinary, old *bundle.Bundle) (*wire.Rope, error) {
+	out, err := bundle.Write(d.entries, d.form, bundle.Usual)
+	if err != nil || !f.inHost || f.outer != nil || out.Len() <= old.Room {
 		return &out, err
 	}
-	if out, err = bundle.Write(entries, form, bundle.Best); err == nil && out.Len() > b.Room {
-		err = diag.Errorf(diag.Limit, "the bundle at offset %#x would take %d bytes where there is room for %d, and the host code points at what follows; strip the new code, or link the host file again", b.Offset, out.Len(), b.Room)
+	if out, err = bundle.Write(d.entries, d.form, bundle.Best); err == nil && out.Len() > old.Room {
+		err = diag.Errorf(diag.Limit, "the bundle at offset %#x would take %d bytes where there is room for %d, and the host code points at what follows; strip the new code, or link the host file again", old.Offset, out.Len(), old.Room)
 	}
 	return &out, err
 }

@@ -30,6 +30,9 @@ func (r *rewriter) module(data []byte) (*wire.Rope, error) {
 	if err := r.run(jobs); err != nil {
 		return nil, err
 	}
+	if r.options.Edit != nil && r.emit.Strip == nil && r.emit.Runtime == "" && len(m.formats()) == 0 {
+		r.warnf("not-edited", "nothing was changed: the module has no executable that exelink decodes")
+	}
 	edit := &vmfb.Edit{Segments: map[*vmfb.Segment][]byte{}}
 	for i, j := range jobs {
 		if j.out != nil {

@@ -302,3 +302,20 @@ func TestDamagedWeightsFailTheirChecksum(t *testing.T) {
 	m.Segments[slices.IndexFunc(m.Segments, func(s *vmfb.Segment) bool { return s.Hint() == vmfb.Weights })].Data[5]++
 	wantError(t, m.CheckSums(), diag.Invalid, "_const.bin")
 }
+
+func TestAReplacementIsFittedToTheModulesRuntime(t *testing.T) {
+	const name = "add.gfx90a.3.8.vmfb" // whose runtime takes one module, and no dynamic shared memory
+	x := merge(t, fixture(t, "iree/a.rocm"), fixture(t, "iree/b.rocm"))
+	x.Entries[0].DynamicShared = 256
+	out := edited(t, fixture(t, name), replacing("0", emit(t, x, &link.EmitOptions{Format: "hip1@2024-08"})))
+	if got := programs[name].run(t, out); !slices.Equal(got.Kernels, []string{add, mul}) || !strings.Contains(got.Launches[0], "shared=0 lds=256") {
+		t.Errorf("got\n%s", got.Log)
+	}
+}
+
+func TestAReplacementMustTakeTheSameArguments(t *testing.T) {
+	found := members(t, fixture(t, "host-two-ccob.so"))
+	x := decode(t, found[1].Data) // k_a has one argument
+	x.Entries[0].Workgroup = [3]uint32{64, 1, 1}
+	wantRefusal(t, fixture(t, "add.gfx90a.3.8.vmfb"), replacing("0", emit(t, x, &link.EmitOptions{Format: "hip1"})), diag.Conflict, "passes 3 arguments, not 1")
+}
