@@ -38,10 +38,15 @@ func (e *emitter) fitSPIRV() error {
 		entry := &e.x.Entries[i]
 		e.notices = append(e.notices, diag.Warnf("not-compute", entry.Image.Origin, "entry %q is for the %s stage, and IREE runs only compute shaders", entry.Name, entry.Stage))
 	}
-	if e.row.Format == spirv.SPVE201910 || e.row.Format.Name() == spirv.VKE202408.Name() {
-		return e.declareLayouts()
+	// After the link, nothing says which file an entry came from.
+	var tagErr, layoutErr error
+	if e.row.Format == spirv.SPVE201910 || e.row.Format == spirv.SPVE202003 {
+		_, tagErr = layout.DispatchTag(e.x.Entries)
 	}
-	return nil
+	if e.row.Format == spirv.SPVE201910 || e.row.Format.Name() == spirv.VKE202408.Name() {
+		layoutErr = e.declareLayouts()
+	}
+	return errors.Join(tagErr, layoutErr)
 }
 
 // declareLayouts derives a layout from the code of each entry that has none, and

@@ -1,14 +1,11 @@
 package spirv
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/flat"
-	"github.com/exelink/exelink/internal/iree"
 	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/internal/spv"
 	"github.com/exelink/exelink/internal/spv/layout"
@@ -154,27 +151,4 @@ func writeModules(b *flat.Builder, images []*ir.Image) (flat.Ref, map[*ir.Image]
 		ordinals[image] = uint32(i)
 	}
 	return flat.List(b, images, func(image *ir.Image) flat.Ref { return b.Table(moduleCode.Ref(writeCode(b, image))) }), ordinals
-}
-
-// agreed returns an extra that a file holds once for all its entries, or an error
-// for each image whose entries differ from the first.
-func agreed(x *ir.Executable, name, remedy string) ([]byte, []error) {
-	var errs []error
-	first := &x.Entries[0]
-	want, reported := iree.FindExtra(first.Extras, name), map[*ir.Image]bool{}
-	show := func(data []byte) string {
-		if data == nil {
-			return "none"
-		}
-		return fmt.Sprintf("%q", data)
-	}
-	for i := range x.Entries {
-		e := &x.Entries[i]
-		if got := iree.FindExtra(e.Extras, name); !bytes.Equal(got, want) && !reported[e.Image] {
-			reported[e.Image] = true
-			errs = append(errs, diag.FileErrorf(diag.Conflict, e.Image.Origin, "the %s of entry %q is %s, but that of entry %q of %s is %s; %s",
-				name, e.Name, show(got), first.Name, cmp.Or(first.Image.Origin, "the same file"), show(want), remedy))
-		}
-	}
-	return want, errs
 }

@@ -13,9 +13,8 @@ import (
 // A tag is a label, and an extra of the executable. The exception is matmulTag,
 // which makes the runtime divide the group counts by 16: that is an extra of each entry.
 const (
-	labelExtra       = "tag"
-	dispatchTagExtra = "dispatch tag"
-	matmulTag        = "__matmul__"
+	labelExtra = "tag"
+	matmulTag  = "__matmul__"
 )
 
 func decodeSPVE(data []byte, f ir.Format, slots spveSlots) (*ir.Executable, error) {
@@ -48,7 +47,7 @@ func decodeSPVE(data []byte, f ir.Format, slots spveSlots) (*ir.Executable, erro
 			e.Subgroup = subgroups[i]
 		}
 		if string(tag) == matmulTag {
-			e.Extras = append(e.Extras, ir.Extra{Name: dispatchTagExtra, Class: ir.Behaviour, Data: tag})
+			e.Extras = append(e.Extras, ir.Extra{Name: layout.DispatchTagExtra, Class: ir.Behaviour, Data: tag})
 		}
 		if root.Has(slots.layout) {
 			if err := d.declare(&pipeline, e); err != nil {
@@ -101,9 +100,10 @@ type spveShared struct {
 func shareSPVE(x *ir.Executable, slots spveSlots) (s spveShared, err error) {
 	var errs []error
 	if slots.tag.Index >= 0 {
-		if s.tag, errs = agreed(x, dispatchTagExtra, "that tag changes how every entry of a file is dispatched, so keep them apart"); s.tag == nil {
+		if s.tag, err = layout.DispatchTag(x.Entries); s.tag == nil {
 			s.tag = iree.FindExtra(x.Extras, labelExtra)
 		}
+		errs = append(errs, err)
 	}
 	if slots.layout.Index >= 0 {
 		s.pipeline, err = layout.Unite(x.Entries)

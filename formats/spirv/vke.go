@@ -150,7 +150,8 @@ func (s *sharedLayouts) add(p *layout.Pipeline) uint32 {
 }
 
 func encodeVKE(w io.Writer, x *ir.Executable, slots vkeSlots) error {
-	_, errs := agreed(x, abiExtra, "a module asks the device for one kind of dispatch, so keep them apart")
+	_, err := layout.Agreed(x.Entries, abiExtra, "a module asks the device for one kind of dispatch, so keep them apart")
+	errs := []error{err}
 	shared := sharedLayouts{setOrdinals: map[string]uint32{}, layoutOrdinals: map[string]uint32{}}
 	ordinals, sets := make([]uint32, len(x.Entries)), 0
 	for i := range x.Entries {

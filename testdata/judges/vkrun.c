@@ -115,7 +115,7 @@ static void parse_arguments(Job *job, int argc, char **argv) {
   }
 }
 
-// choose_device takes a discrete GPU if there is one, and else the first device.
+// choose_device takes a GPU if there is one, a discrete one first, and else the first device.
 static VkPhysicalDevice choose_device(void) {
   VkApplicationInfo application = {TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3};
   VkInstance instance;
@@ -125,10 +125,12 @@ static VkPhysicalDevice choose_device(void) {
   uint32_t count = MAX_CHOICES, chosen = 0;
   require(vkEnumeratePhysicalDevices(instance, &count, all) >= 0 && count > 0, "there is no Vulkan device");
   VkPhysicalDeviceProperties properties;
-  for (uint32_t i = count; i-- > 0;) {
+  for (uint32_t i = 0, best = 0; i < count; i++) {
     vkGetPhysicalDeviceProperties(all[i], &properties);
-    if (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU)
-      chosen = i;
+    uint32_t rank = (properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) +
+                    (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU);
+    if (rank > best)
+      chosen = i, best = rank;
   }
   vkGetPhysicalDeviceProperties(all[chosen], &properties);
   fprintf(stderr, "device: %s\n", properties.deviceName);
