@@ -55,7 +55,7 @@ func Upgrade(image *ir.Image, entries []ir.Entry) ([]byte, []ir.Notice, error) {
 	u := upgrader{Program: in.Program, into: map[elf.SectionIndex]int{}, moves: map[elf.SectionIndex]moves{}, indices: map[uint32]uint32{}}
 	u.kept = slices.DeleteFunc(slices.Clone(in.kernels), func(k *kernel) bool { return !in.kept[k] })
 	target, err := u.target()
-	if err = errors.Join(err, u.checkUpgradable()); err != nil {
+	if err = errors.Join(err, u.checkUpgradable(), u.checkWorkgroups(entries)); err != nil {
 		return nil, nil, err
 	}
 	trimmed, notices, err := linkInner(innerInputs(inputs)...)

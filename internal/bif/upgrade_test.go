@@ -73,6 +73,23 @@ func TestUpgradeRefusals(t *testing.T) {
 	}
 }
 
+func TestUpgradeChecksBlockSizes(t *testing.T) {
+	x := decode(t, "a.bif", fixtures["zeros.bif"])
+	x.Entries[0].Workgroup = [3]uint32{8, 1, 1}
+	_, err := emit(t, x, "hip1")
+	wantRefusal(t, err, diag.Conflict, "4,1,1", "8,1,1")
+
+	x.Entries[0].Workgroup = [3]uint32{}
+	x = decode(t, "any.bif", must(emit(t, x, "bif"))(t))
+	x.Entries[0].Workgroup = [3]uint32{16, 16, 1}
+	if got := decode(t, "a.hip1", must(emit(t, x, "hip1"))(t)).Entries[0].Workgroup; got != x.Entries[0].Workgroup {
+		t.Errorf("the block size becomes %v", got)
+	}
+	x.Entries[0].Workgroup[2] = 2
+	_, err = emit(t, x, "hip1")
+	wantRefusal(t, err, diag.Conflict, "at most 256")
+}
+
 func TestIREELaunchesUpgradedKernel(t *testing.T) {
 	data := must(merge(t, "hip1", fixture("tables.bif")))(t)
 	if o := judge.IREE314.Dispatch(t, data, 0, 1); !o.OK || len(o.Launches) == 0 || !strings.HasPrefix(o.Launches[0], "mask_kernel ") {
