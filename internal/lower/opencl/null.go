@@ -38,9 +38,10 @@ func respellLocalConstants(line string) string {
 func closing(text string) int {
 	depth := 0
 	for i, c := range text {
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			if depth--; depth < 0 {
 				return i
 			}

@@ -28,7 +28,7 @@ type location struct {
 
 // unknownView is for a pointer that was chosen at run time. SPIR-V does not let
 // one of those point to a matrix.
-func (c *compiler) unknownView() view { return view{coherent: c.features.coherent} }
+func (c *compiler) unknownView() view { return view{coherent: c.coherent} }
 
 func (c *compiler) isExplicit(class spv.StorageClass) bool {
 	return isDescriptor(class) || class == spv.StorageClassPushConstant || class == spv.StorageClassWorkgroup && len(c.sharedBlocks) > 0
