@@ -51,8 +51,9 @@ static __attribute__((noinline)) Settings advanced(Settings s, uint i) {
   return s;
 }
 
-kernel void structs(global const uint *in, global uint *out, Settings s) {
+kernel void structs(global const uint *in, global uint *out, Settings given) {
   uint i = get_global_id(0);
+  Settings s = given;
   out[i] = advanced(s, i).list[i % 3] * s.list[i % 3] + s.tag + in[i];
 }
 
