@@ -9,7 +9,9 @@ import (
 	"github.com/exelink/exelink/internal/dwarf"
 	"github.com/exelink/exelink/internal/elfedit"
 	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/internal/wire"
+	"github.com/exelink/exelink/ir"
 )
 
 const commentSection = ".comment"
@@ -49,9 +51,11 @@ func (o *object) dwarfInput() dwarf.Input {
 // sections of one name.
 func (l *linker) joinUnloadedSections() error {
 	byName, comments := map[string]int{}, map[string]bool{}
+	anyDWARF := false
 	for _, in := range l.inputs {
 		for i := range in.file.Sections {
 			s := &in.file.Sections[i]
+			anyDWARF = anyDWARF || isDWARF(s)
 			if loaded(s) || isDWARF(s) || len(s.Data) == 0 || s.Type != elf.SHT_PROGBITS && s.Type != elf.SHT_NOTE || strippedAway(s, l.strip) {
 				continue
 			}
@@ -72,7 +76,7 @@ func (l *linker) joinUnloadedSections() error {
 			}
 		}
 	}
-	if l.strip.Debug {
+	if l.strip.Debug || !anyDWARF {
 		return nil
 	}
 	return l.joinDWARF()
@@ -88,39 +92,40 @@ func addComments(joined *wire.Rope, data []byte, seen map[string]bool) {
 }
 
 func (l *linker) joinDWARF() error {
-	var inputs []dwarf.Input
-	moved := len(l.inputs) > 1
-	for _, in := range l.inputs {
-		input := in.dwarfInput()
-		if len(input.Sections) == 0 {
-			continue
-		}
-		edited, changed, notices, err := dwarf.Edit(input, l.strip)
-		if l.notices = append(l.notices, notices...); err != nil {
-			return err
-		}
-		if changed {
-			input.Sections = nil
-			for i := range edited {
-				input.Sections = append(input.Sections, &edited[i])
-			}
-		}
-		for _, m := range in.moves {
-			input.Spans = append(input.Spans, dwarf.Span{Start: m.start, End: m.end, Delta: int64(m.delta)})
-			moved = moved || in.packed || m.delta != 0
-		}
-		inputs = append(inputs, input)
+	inputs, notices := make([]dwarf.Input, len(l.inputs)), make([][]ir.Notice, len(l.inputs))
+	err := parallel.Each(len(l.inputs), func(i int) (err error) {
+		inputs[i], notices[i], err = l.inputs[i].strippedDWARF(l.strip)
+		return err
+	})
+	if l.notices = append(l.notices, slices.Concat(notices...)...); err != nil {
+		return err
 	}
-	if len(inputs) == 0 {
-		return nil
-	}
-	if !moved {
+	if first := l.inputs[0]; len(l.inputs) == 1 && !first.packed && !slices.ContainsFunc(first.moves, func(m move) bool { return m.delta != 0 }) {
 		for _, s := range inputs[0].Sections {
 			l.out.Sections = append(l.out.Sections, elfedit.Section{Name: s.Name, Type: s.Type, Flags: s.Flags, Align: s.Align, EntSize: s.EntSize, Data: s.Data})
 		}
 		return nil
 	}
-	sections, notices, err := dwarf.Merge(inputs)
-	l.out.Sections, l.notices = append(l.out.Sections, sections...), append(l.notices, notices...)
+	sections, warnings, err := dwarf.Merge(slices.DeleteFunc(inputs, func(in dwarf.Input) bool { return len(in.Sections) == 0 }))
+	l.out.Sections, l.notices = append(l.out.Sections, sections...), append(l.notices, warnings...)
 	return err
+}
+
+// strippedDWARF returns what strip leaves of in's DWARF, and where its addresses go.
+func (in *input) strippedDWARF(strip native.Strip) (dwarf.Input, []ir.Notice, error) {
+	input := in.dwarfInput()
+	if len(input.Sections) == 0 {
+		return input, nil, nil
+	}
+	edited, changed, notices, err := dwarf.Edit(input, strip)
+	if changed {
+		input.Sections = nil
+		for i := range edited {
+			input.Sections = append(input.Sections, &edited[i])
+		}
+	}
+	for _, m := range in.moves {
+		input.Spans = append(input.Spans, dwarf.Span{Start: m.start, End: m.end, Delta: int64(m.delta)})
+	}
+	return input, notices, err
 }

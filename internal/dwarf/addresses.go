@@ -120,7 +120,7 @@ func (u *unit) moveRootExtent(root *abbreviation, low, high field) {
 		return
 	}
 	u.storeAddress(low, start)
-	w := u.newListWriter(false)
+	w := u.newListWriter(u.listSection(false))
 	w.add(u.r, old, nil)
 	high.overwrite(u.out[u.holder], 0)
 	u.point(u.r, u.holder, high.at, w.section, w.finish())

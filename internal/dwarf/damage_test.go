@@ -79,14 +79,15 @@ func exercise(t *testing.T, s sample, spans []Span) {
 			t.Fatal(err)
 		}
 	}
+	_, _ = Sources(s.input()) // damage is an error here
 	if !slices.EqualFunc(s.sections, originals, func(s elfedit.Section, data []byte) bool { return bytes.Equal(s.Data, data) }) {
 		t.Fatal("an input was written to")
 	}
 }
 
 func damageable(t testing.TB) ([]sample, []Input) {
-	samples := append(allFixtures(t), fixture(t, "v5names"))
-	inputs, _ := layout{drop: []string{"_first"}, gap: 256}.place(samples)
+	samples := append(allFixtures(t), fixture(t, "v5names"), fixture(t, "hip5"))
+	inputs, _ := layout{drop: []string{"_first", "IfEEvPT_j"}, gap: 256}.place(samples)
 	return samples, inputs
 }
 

@@ -8,8 +8,8 @@
 //
 // No entry of .debug_info ever moves within its input, which keeps references
 // to entries, and the name indexes, valid. Entries for removed code stay, with a
-// tombstone for an address. Lists, line programs and frames are written anew,
-// without the removed code.
+// tombstone for an address. Lists, line programs and frames lose the removed
+// code. Strings, and the lists of DWARF 5 that are still right, are borrowed.
 //
 // Whatever is damaged or not understood is left out with a warning. Constants
 // that are used once are given by number, with the specification's name beside
@@ -101,13 +101,13 @@ func place(objects []object) []shares {
 	for i := range objects {
 		o := &objects[i]
 		for s := range sectionCount {
-			if used[s]+uint64(len(o.out[s])) > math.MaxUint32 {
+			if used[s]+o.size(s) > math.MaxUint32 {
 				o.dropAll(diag.Errorf(diag.Limit, "%s would grow past 4 GiB; split the work into several files", s))
 			}
 		}
 		starts[i] = used
 		for s := range sectionCount {
-			used[s] += uint64(len(o.out[s]))
+			used[s] += o.size(s)
 		}
 	}
 	return starts
@@ -127,7 +127,7 @@ func join(objects []object) []elfedit.Section {
 	for s := range sectionCount {
 		joined := s.header()
 		for i := range objects {
-			joined.Pieces.Add(objects[i].out[s])
+			objects[i].addTo(&joined.Pieces, s)
 		}
 		if joined.Pieces.Len() > 0 {
 			sections = append(sections, joined)

@@ -67,10 +67,11 @@ func (o *object) editStrings(input Input) error {
 	}
 	o.borrow(debugAbbrev, debugAddr, debugRanges, debugRnglists, debugLoc, debugLoclists, debugAranges, debugFrame,
 		debugMacinfo, debugPubnames, debugPubtypes, debugGNUPubnames, debugGNUPubtypes)
+	o.optional(debugNames, o.linkNames())
+	o.dropIndexesOfRemappedNames()
 	if err := o.rewriteUnitsAndTheirTables(); err != nil || !o.edit.changed {
 		return err
 	}
-	o.optional(debugNames, o.linkNames())
 	if err := o.rebuildStrings(debugStr); err != nil {
 		return err
 	}
@@ -102,7 +103,7 @@ func (o *object) rebuildStrings(table section) error {
 			if text, ok := o.edit.replaced[position{holder, uint64(ref.at)}]; ok {
 				offset = intern(text)
 			} else if !seen {
-				offset = intern(o.stringAt(r, table, uint64(old)))
+				offset = intern(o.edit.remapWithin(o.stringAt(r, table, uint64(old))))
 				byOldOffset[old] = offset
 			}
 			le.PutUint32(field, offset)

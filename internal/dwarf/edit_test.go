@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
+	"path"
 	"strings"
 	"testing"
 
@@ -55,6 +56,23 @@ func TestSourcesAreRemoved(t *testing.T) {
 			t.Fatalf("%s has no source text", s.name)
 		}
 		checkReplaced(t, s, edited(t, s, native.Strip{Sources: true}), source, "")
+	}
+}
+
+func TestSourcesAreFound(t *testing.T) {
+	for _, s := range []sample{fixture(t, "zstd"), layout{}.merge(t, fixture(t, "v4"), fixture(t, "v5"), fixture(t, "zstd"))} {
+		got := map[string]string{}
+		sources := must(Sources(s.input()))
+		for _, source := range sources {
+			got[path.Clean(source.Path)] = string(source.Content)
+		}
+		want := map[string]string{}
+		for _, name := range []string{"three.cl", "include/steps.h"} {
+			want["/home/builder/project/"+name] = string(judge.Read(t, judge.Testdata("dwarf/"+name)))
+		}
+		if diff := cmp.Diff(want, got); diff != "" || len(sources) != len(want) {
+			t.Errorf("%s has %d sources (-want +got):\n%s", s.name, len(sources), diff)
+		}
 	}
 }
 
@@ -132,5 +150,20 @@ func TestWhatCannotBeEditedIsDropped(t *testing.T) {
 	s := fixture(t, "v5").with(".debug_info", []byte("damaged"))
 	if sections, changed, notices, _ := Edit(s.input(), native.Strip{Sources: true}); !changed || len(sections) > 0 || len(notices) != 1 {
 		t.Errorf("changed is %v, with %d sections and %+v", changed, len(sections), notices)
+	}
+}
+
+func TestPathsInNamesAreRemapped(t *testing.T) {
+	for _, name := range []string{"hip4", "hip5"} {
+		s := fixture(t, name)
+		if !bytes.Contains(s.bytes(), []byte("(lambda at /home/builder/")) {
+			t.Fatalf("%s has no path in a name", name)
+		}
+		checkReplaced(t, s, edited(t, s, remapping("/home/builder", "/src")), "/home/builder", "/src")
+	}
+	indexed := fixture(t, "hip4").with(".debug_pubnames", fixture(t, "v4").section(".debug_pubnames").Data)
+	sections, _, notices, _ := Edit(indexed.input(), remapping("/home/builder", "/src"))
+	if len(notices) != 1 || bytes.Contains(sample{sections: sections}.bytes(), []byte(".debug_pubnames")) {
+		t.Errorf("an index of the old names stays, with the notices %+v", notices)
 	}
 }

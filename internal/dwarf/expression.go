@@ -63,34 +63,6 @@ var operands = func() (table [256]string) {
 // to select_bit_piece.
 var userOperands = [...]string{"", "-", "-", "-", "-", "l", "-", "l", "-", "ll", "-", "ll", "ll"}
 
-// isPlain reports whether an expression has only the commonest operations, none
-// of which needs rewriting. It is a shortcut for millions of register names.
-func isPlain(expression []byte) bool {
-	i := 0
-	for i < len(expression) {
-		spelling := operands[expression[i]]
-		i++
-		switch spelling {
-		case "-":
-		case "l", "ll":
-			for range len(spelling) {
-				for i < len(expression) && expression[i] >= 0x80 {
-					i++
-				}
-				i++
-			}
-		case "b":
-			if i == len(expression) || expression[i] >= 0x80 {
-				return false
-			}
-			i += 1 + int(expression[i])
-		default:
-			return false
-		}
-	}
-	return i == len(expression)
-}
-
 // moveExpression rewrites an expression that has been copied to the output. One
 // that it cannot read may hide an address, so it is blanked.
 func (u *unit) moveExpression(holder section, start, end uint64) {

@@ -84,7 +84,9 @@ func (o *object) linkStringOffsets() error {
 }
 
 func (o *object) linkArray(c chunk, holder, target section, count uint64) {
-	for range c.Count(count, offsetSize(c.wide)) {
+	n := c.Count(count, offsetSize(c.wide))
+	o.refs[holder] = slices.Grow(o.refs[holder], n)
+	for range n {
 		o.linkNext(c.Reader, holder, target, c.wide)
 	}
 }

@@ -34,7 +34,8 @@ type lineRules struct {
 	lineBase        int8
 	lineRange       uint8
 	opcodeBase      uint8
-	operandCounts   []byte // of the opcodes from 1 up to opcodeBase
+	operandCounts   []byte     // of the opcodes from 1 up to opcodeBase
+	steps           [256]uint8 // the instructions that each special opcode advances by
 }
 
 func readLineRules(r *wire.Reader, version uint16) lineRules {
@@ -47,6 +48,9 @@ func readLineRules(r *wire.Reader, version uint16) lineRules {
 		r.Failf(r.Pos(), "no program can have the instruction size %d, line range %d and opcode base %d", rules.instructionSize, rules.lineRange, rules.opcodeBase)
 	}
 	rules.operandCounts = r.Bytes(uint64(rules.opcodeBase - 1))
+	for op := int(rules.opcodeBase); op < len(rules.steps) && r.Err() == nil; op++ {
+		rules.steps[op] = (uint8(op) - rules.opcodeBase) / rules.lineRange
+	}
 	return rules
 }
 
@@ -59,71 +63,63 @@ type row struct {
 
 func (rules *lineRules) firstRow() row { return row{file: 1, line: 1, isStmt: rules.isStmt} }
 
-// sequence is a decoded run of rows.
-type sequence struct {
-	rows        []row  // the last one only says where the run ends
-	addressesAt []int  // the operands of DW_LNE_set_address, within the encoding
-	covers      extent // all of the rows and those operands
-	opaque      bool   // it has opcodes that rows cannot stand for
+// advance returns how far a special opcode moves the address.
+func (rules *lineRules) advance(op uint8) uint64 {
+	return uint64(rules.steps[op]) * rules.instructionSize
 }
 
 // moveLineProgram writes each sequence in the cheapest way that is right.
 func (o *object) moveLineProgram(r *wire.Reader, rules *lineRules) {
 	var s sequence
+	var rows []row
 	for r.Len() > 0 {
 		start := r.Pos()
-		if s.decode(r, rules, false); r.Err() != nil {
+		if s.scan(o.in[debugLine][start:start+r.Len()], rules); s.size == 0 {
+			r.Failf(start, "the sequence has no end, or an extended opcode of the wrong size")
 			return
 		}
+		encoded := r.Bytes(s.size)
 		if delta, ok := o.spans.whole(s.covers); ok {
 			copied := len(o.out[debugLine])
-			o.out[debugLine] = append(o.out[debugLine], o.in[debugLine][start:r.Pos()]...)
+			o.out[debugLine] = append(o.out[debugLine], encoded...)
 			for _, at := range s.addressesAt {
 				operand := o.out[debugLine][copied+at:]
 				le.PutUint64(operand, le.Uint64(operand)+delta)
 			}
-		} else if s.opaque {
+		} else if s.opaque { // it may add a file, so it cannot even be left out
 			r.Fail(unsupportedf(debugLine, "unknown opcodes among rows that must be written anew"))
 		} else if len(o.pieces(r, s.covers)) > 0 {
-			s.decode(r.Seek(debugLine.String(), start), rules, true)
-			o.cutSequence(r, rules, s.rows)
+			rows = rules.decode(rows[:0], encoded)
+			o.cutSequence(r, rules, rows)
 		}
 	}
 }
 
-// decode reads up to the end of a sequence. Few need their rows kept.
-func (s *sequence) decode(r *wire.Reader, rules *lineRules, keepRows bool) {
-	*s = sequence{rows: s.rows[:0], addressesAt: s.addressesAt[:0], covers: extent{start: tombstone}}
-	start, now := r.Pos(), rules.firstRow()
-	for ended := false; !ended && r.Err() == nil; {
-		op := r.U8()
-		switch {
+// decode appends the rows of a sequence that scan has found whole and not opaque.
+// The last one only says where the sequence ends.
+func (rules *lineRules) decode(rows []row, encoded []byte) []row {
+	r, now := wire.NewReader("", encoded, 0), rules.firstRow()
+	for r.Len() > 0 {
+		switch op := r.U8(); {
 		case op >= rules.opcodeBase:
-			n := op - rules.opcodeBase
-			now.address += uint64(n/rules.lineRange) * rules.instructionSize
-			now.line += uint64(int(rules.lineBase) + int(n%rules.lineRange))
+			now.address += rules.advance(op)
+			now.line += uint64(int(rules.lineBase) + int((op-rules.opcodeBase)%rules.lineRange))
 		case op == lnsCopy:
 		case op == lnsExtended:
-			if ended = s.decodeExtended(r, &now, start); !ended {
+			if ended := now.setExtended(wire.NewReader("", r.Bytes(r.Uleb()), 0)); !ended {
 				continue
 			}
 		default:
-			s.decodeStandard(r, rules, &now, op)
+			now.setStandard(r, rules, op)
 			continue
 		}
-		s.cover(now.address)
-		if keepRows {
-			s.rows = append(s.rows, now)
-		}
+		rows = append(rows, now)
 		now.marks, now.discriminator = 0, 0
 	}
+	return rows
 }
 
-func (s *sequence) cover(address uint64) {
-	s.covers = extent{min(s.covers.start, address), max(s.covers.end, address)}
-}
-
-func (s *sequence) decodeStandard(r *wire.Reader, rules *lineRules, now *row, op uint8) {
+func (now *row) setStandard(r *wire.Reader, rules *lineRules, op uint8) {
 	switch op {
 	case lnsAdvancePC:
 		now.address += r.Uleb() * rules.instructionSize
@@ -138,40 +134,21 @@ func (s *sequence) decodeStandard(r *wire.Reader, rules *lineRules, now *row, op
 	case lnsSetBasicBlock, lnsSetPrologueEnd, lnsSetEpilogueBegin:
 		now.marks |= 1 << op
 	case lnsConstAddPC:
-		now.address += uint64((255-rules.opcodeBase)/rules.lineRange) * rules.instructionSize
+		now.address += rules.advance(255)
 	case lnsFixedAdvancePC:
 		now.address += uint64(r.U16())
 	case lnsSetISA:
 		now.isa = r.Uleb()
-	default:
-		s.opaque = true
-		for range rules.operandCounts[op-1] {
-			r.Uleb()
-		}
 	}
 }
 
-func (s *sequence) decodeExtended(r *wire.Reader, now *row, start uint64) (ended bool) {
-	size := r.Uleb()
-	at := r.Pos()
+func (now *row) setExtended(r *wire.Reader) (ended bool) {
 	op := r.U8()
 	switch op {
-	case lneEndSequence:
 	case lneSetAddress:
-		s.addressesAt = append(s.addressesAt, int(r.Pos()-start))
 		now.address = r.U64()
-		s.cover(now.address)
-		if isTombstone(now.address) {
-			s.cover(0) // the rows after -1 wrap around, and would seem alive
-		}
 	case lneSetDiscriminator:
 		now.discriminator = r.Uleb()
-	default:
-		s.opaque = true
-		r.Skip(size - 1)
-	}
-	if r.Pos()-at != size {
-		r.Failf(at, "the extended opcode %d cannot have %d bytes", op, size)
 	}
 	return op == lneEndSequence
 }

@@ -4,13 +4,18 @@ package dwarf
 // DWARF 5 on, lists are in tables, of which only the last is still open.
 type listTable struct {
 	open, wide       bool
-	body             uint64 // where the open table starts, after its length
-	oldBase, newBase uint64 // where its offsets start
+	oldBase, newBase uint64 // where the open table's offsets start
+	offsetsAt        uint64 // newBase within out
 	count            uint64 // of offsets
+
+	firstWanted, endWanted uint64 // indexes around those whose offset is wanted
 
 	hasEmpty bool
 	empty    uint64 // the one list that stands for all that lost every entry
 }
+
+// wanted stands for the offset of a list that is yet to be written. No list can be there.
+const wanted = 1
 
 // openListTable starts a table like the input's whose offsets are at base, and
 // returns where its own are. A base of 0 asks for one without offsets.
@@ -28,10 +33,9 @@ func (u *unit) openListTable(s section, base uint64) uint64 {
 	}
 	size := count * offsetSize(u.wide)
 	u.r.Fail(u.budget.Spend(s.String(), size))
-	u.reserve(s)
-	*t = listTable{open: true, wide: u.wide, body: u.openChunk(s, u.wide), oldBase: base, count: count}
+	u.openChunk(s, u.wide)
 	u.out[s] = le.AppendUint32(append(u.out[s], 5, 0, addressSize, 0), uint32(count))
-	t.newBase = u.size(s)
+	*t = listTable{open: true, wide: u.wide, oldBase: base, newBase: u.size(s), offsetsAt: uint64(len(u.out[s])), count: count, firstWanted: count}
 	u.out[s] = append(u.out[s], make([]byte, size)...)
 	return t.newBase
 }
@@ -42,13 +46,15 @@ func (o *object) closeListTable(s section) {
 	if !t.open {
 		return
 	}
+	o.settle(s)
 	for i := range t.count {
-		if at := t.newBase + i*offsetSize(t.wide); le.Uint32(o.out[s][at:]) == 0 {
+		if at := t.offsetsAt + i*offsetSize(t.wide); le.Uint32(o.out[s][at:]) == 0 {
 			empty := o.emptyList(s)
 			le.PutUint32(o.out[s][at:], uint32(empty-t.newBase))
 		}
 	}
-	o.closeChunk(s, t.body, t.wide)
+	const header = 8 // between the length and the offsets
+	le.PutUint32(o.out[s][t.offsetsAt-header-offsetSize(t.wide):], uint32(header+o.size(s)-t.newBase))
 	t.open = false
 }
 
@@ -69,21 +75,49 @@ func (o *object) endList(s section) {
 	}
 }
 
-// moveList writes the list that an attribute names, and points it there.
+// listSection returns the section for the unit's next list, with a table open.
+func (u *unit) listSection(locations bool) section {
+	s := debugRanges
+	if locations {
+		s = debugLoc
+	}
+	if u.version < 5 {
+		u.reserve(s)
+		return s
+	}
+	s++ // debugRnglists or debugLoclists
+	u.openListTable(s, 0)
+	return s
+}
+
+// moveList writes the list that an attribute names and points it there, or notes its index.
 func (u *unit) moveList(f field, locations bool) {
-	w := u.newListWriter(locations)
-	s, t := w.section, &u.lists[w.section]
+	s := u.listSection(locations)
+	t := &u.lists[s]
 	if f.form != formRnglistx && f.form != formLoclistx {
-		u.point(u.r, u.holder, f.at, s, w.copyList(f.value))
+		u.point(u.r, u.holder, f.at, s, u.copyList(s, f.value))
 		return
 	}
 	if u.tables[s] == 0 || u.tables[s] != t.oldBase || f.value >= t.count {
 		u.r.Failf(f.at, "the index %d is outside %s", f.value, s)
 		return
 	}
-	slot := f.value * offsetSize(u.wide)
-	if le.Uint32(u.out[s][t.newBase+slot:]) == 0 {
-		moved := w.copyList(t.oldBase + u.reader(s, t.oldBase+slot).Word(u.wide))
-		le.PutUint32(u.out[s][t.newBase+slot:], uint32(moved-t.newBase))
+	if offset := u.out[s][t.offsetsAt+f.value*offsetSize(u.wide):]; le.Uint32(offset) == 0 {
+		le.PutUint32(offset, wanted)
+		t.firstWanted, t.endWanted = min(t.firstWanted, f.value), max(t.endWanted, f.value+1)
 	}
+}
+
+// copyWantedLists writes the lists that the unit has named by index. That is the
+// order in which they lie, unlike that of the entries, so long runs can be borrowed.
+func (u *unit) copyWantedLists(s section) {
+	t := &u.lists[s]
+	for i := t.firstWanted; i < t.endWanted && u.r.Err() == nil; i++ {
+		u.r.Fail(u.budget.Spend(s.String(), 1))
+		if slot := i * offsetSize(u.wide); le.Uint32(u.out[s][t.offsetsAt+slot:]) == wanted {
+			moved := u.copyList(s, t.oldBase+u.reader(s, t.oldBase+slot).Word(u.wide))
+			le.PutUint32(u.out[s][t.offsetsAt+slot:], uint32(moved-t.newBase))
+		}
+	}
+	t.firstWanted, t.endWanted = t.count, 0
 }

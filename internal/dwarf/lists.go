@@ -35,17 +35,9 @@ type listWriter struct {
 	anchor, anchorIndex uint64
 }
 
-func (u *unit) newListWriter(locations bool) listWriter {
-	s := debugRanges
-	if locations {
-		s = debugLoc
-	}
-	if u.version >= 5 {
-		s++ // debugRnglists or debugLoclists
-		u.openListTable(s, 0)
-	}
-	u.reserve(s)
-	return listWriter{unit: u, section: s, locations: locations, start: u.size(s), base: u.newBase, anchor: tombstone}
+func (u *unit) newListWriter(s section) listWriter {
+	u.settle(s)
+	return listWriter{unit: u, section: s, locations: s == debugLoc || s == debugLoclists, start: u.size(s), base: u.newBase, anchor: tombstone}
 }
 
 // finish ends the list, and returns its offset.
@@ -57,18 +49,23 @@ func (w *listWriter) finish() uint64 {
 	return w.start
 }
 
-func (w *listWriter) copyList(offset uint64) uint64 {
-	r := w.reader(w.section, offset)
-	switch {
-	case w.version < 5:
-		w.copyPairs(r)
-	case w.staysValid(r):
-		w.out[w.section] = append(w.out[w.section], w.in[w.section][offset:r.Pos()-1]...)
-	default:
-		w.copyEntries(r.Seek(w.section.String(), offset))
+// copyList returns the new offset of a list.
+func (u *unit) copyList(s section, offset uint64) uint64 {
+	if u.version >= 5 && offset < uint64(len(u.in[s])) && u.r.Err() == nil {
+		if size := u.validSize(u.in[s][offset:], s == debugLoclists); size > 0 {
+			u.r.Fail(u.budget.Spend(s.String(), size))
+			u.lend(s, extent{offset, offset + size})
+			return u.size(s) - size
+		}
 	}
-	w.r.Fail(r.Err())
-	w.r.Fail(w.budget.Spend(w.section.String(), r.Pos()-offset))
+	w, r := u.newListWriter(s), u.reader(s, offset)
+	if u.version < 5 {
+		w.copyPairs(r)
+	} else {
+		w.copyEntries(r)
+	}
+	u.r.Fail(r.Err())
+	u.r.Fail(u.budget.Spend(s.String(), r.Pos()-offset))
 	return w.finish()
 }
 
@@ -92,32 +89,6 @@ func (w *listWriter) copyPairs(r *wire.Reader) {
 		}
 		if base != tombstone && start < end {
 			w.add(r, extent{base + start, base + end}, expression)
-		}
-	}
-}
-
-// staysValid reads a list of DWARF 5, and reports whether its bytes can be kept.
-// Most can: they count from a slot of .debug_addr, whose function moved whole.
-func (w *listWriter) staysValid(r *wire.Reader) bool {
-	var room uint64 // after the base, in its span
-	for {
-		switch r.U8() {
-		case lleEndOfList:
-			return r.Err() == nil
-		case lleBaseAddressx:
-			old, moved := w.indexedAddress(r, r.Uleb())
-			if room = w.spans.roomAfter(old, moved); room == 0 {
-				return false
-			}
-		case lleOffsetPair:
-			if room == 0 {
-				room = w.spans.roomAfter(w.oldBase, w.newBase)
-			}
-			if start, end := r.Uleb(), r.Uleb(); start >= end || end > room || w.locations && !isPlain(r.Bytes(r.Uleb())) {
-				return false
-			}
-		default:
-			return false
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -115,9 +116,7 @@ func TestGDBReadsTheSame(t *testing.T) {
 		}
 		answers := encodingDetail.ReplaceAllString(judge.Run(t, "gdb", args...), "")
 		return hexadecimal.ReplaceAllStringFunc(answers, func(number string) string {
-			var address uint64
-			fmt.Sscanf(number, "0x%x", &address)
-			return fmt.Sprint(address - start)
+			return fmt.Sprint(must(strconv.ParseUint(strings.Fields(number)[0], 0, 64)) - start)
 		})
 	}
 	samples := []sample{fixture(t, "v4"), fixture(t, "v5")}
@@ -222,5 +221,22 @@ func BenchmarkMerge(b *testing.B) {
 		if _, notices, err := Merge(inputs); err != nil || len(notices) > 0 {
 			b.Fatal(err, notices)
 		}
+	}
+}
+
+// Lists are borrowed only in runs, which takes more of them than a fixture has.
+func TestListsAreBorrowed(t *testing.T) {
+	source := "#include \"" + judge.Testdata("dwarf/include/steps.h") + "\"\n"
+	for i := range 24 {
+		source += fmt.Sprintf("__kernel void k%d_(__global unsigned *o, unsigned n) { o[n] = fold(o, n) + fold(o + %d, o[1]); }\n", i, i)
+	}
+	s := linked(t, compileFile(t, judge.Write(t, "many.cl", []byte(source)), "-gdwarf-5", "-ffunction-sections"))
+	l := layout{drop: []string{"k12_"}}
+	checkWithLLVM(t, l.merge(t, fixture(t, "v5"), s), functionsOf(t, fixture(t, "v5"), s))
+
+	inputs, _ := l.place([]sample{s})
+	var o object
+	if err := o.move(inputs[0]); err != nil || len(o.loans[debugLoclists].settled) != 2 {
+		t.Errorf("got %v and %d loans, want one on each side of the removed kernel", err, len(o.loans[debugLoclists].settled))
 	}
 }

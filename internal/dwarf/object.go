@@ -22,6 +22,7 @@ type object struct {
 	origin  string
 	source  [sectionCount]*elfedit.Section
 	in, out [sectionCount][]byte
+	loans   [sectionCount]loans // only sections of lists have any
 	refs    [sectionCount][]ref // by the section that holds them
 	budget  wire.Budget
 	notices []ir.Notice
@@ -35,7 +36,7 @@ type object struct {
 	blanked    int // expressions that were not understood
 }
 
-// ref is a place that holds an offset into the target section. Sections stay
+// ref is a place in out that holds an offset into the target section. Sections stay
 // under 4 GiB, so only the low half of a 64-bit offset ever changes.
 type ref struct {
 	at     uint32
@@ -58,8 +59,6 @@ func (o *object) reserve(s section) {
 		o.out[s] = make([]byte, 0, len(o.in[s])+len(o.in[s])/16)
 	}
 }
-
-func (o *object) size(s section) uint64 { return uint64(len(o.out[s])) }
 
 func (o *object) reader(s section, at uint64) *wire.Reader {
 	return wire.NewReader("", o.in[s], 0).Seek(sectionNames[s], at)
@@ -158,16 +157,16 @@ func appendOffset(b []byte, offset uint64, wide bool) []byte {
 	return le.AppendUint32(b, uint32(offset))
 }
 
-// openChunk appends a length for closeChunk, and returns where the body starts.
+// openChunk appends a length for closeChunk, and returns where in out the body starts.
 func (o *object) openChunk(s section, wide bool) uint64 {
 	if wide {
 		o.out[s] = le.AppendUint32(o.out[s], math.MaxUint32)
 	}
 	o.out[s] = appendOffset(o.out[s], 0, wide)
-	return o.size(s)
+	return uint64(len(o.out[s]))
 }
 
-// closeChunk fills in the length that comes before body.
+// closeChunk fills in the length that comes before body, in a section without loans.
 func (o *object) closeChunk(s section, body uint64, wide bool) {
 	le.PutUint32(o.out[s][body-offsetSize(wide):], uint32(o.size(s)-body))
 }

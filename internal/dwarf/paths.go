@@ -2,8 +2,11 @@ package dwarf
 
 import (
 	"cmp"
+	"errors"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/exelink/exelink/internal/wire"
 )
@@ -25,6 +28,38 @@ func (e *editor) remap(dir, name string) (remapped string, whole bool) {
 	remapped = cmp.Or(remapped, ".")
 	e.changed = e.changed || remapped != name
 	return remapped, whole
+}
+
+// pathInName matches how clang names a type that has no name of its own.
+var pathInName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\((?:lambda|(?:unnamed|anonymous)(?: \w+)?) at ([^\x00]+?):\d+:\d+\)`)
+})
+
+// remapWithin remaps the paths in names such as "apply<(lambda at /src/a.hip:3:7)>".
+func (e *editor) remapWithin(names string) string {
+	if e.RemapPath == nil || !strings.Contains(names, " at ") {
+		return names
+	}
+	var b strings.Builder
+	done := 0
+	for _, m := range pathInName().FindAllStringSubmatchIndex(names, -1) {
+		path, _ := e.remap("", names[m[2]:m[3]])
+		b.WriteString(names[done:m[2]] + path)
+		done = m[3]
+	}
+	return b.String() + names[done:]
+}
+
+// dropIndexesOfRemappedNames leaves out the indexes that hold such names, or their hashes.
+func (o *object) dropIndexesOfRemappedNames() {
+	if names := wire.View(o.in[debugStr]); o.edit.remapWithin(names) == names {
+		return
+	}
+	for _, s := range []section{debugNames, debugPubnames, debugPubtypes, debugGNUPubnames, debugGNUPubtypes} {
+		if len(o.out[s]) > 0 {
+			o.optional(s, errors.New("the names in it held the old paths; debuggers will build their own index"))
+		}
+	}
 }
 
 func joinPath(dir, name string) string {
@@ -117,58 +152,82 @@ func (o *object) editLineHeader(r *wire.Reader, h *lineHeader, compDir string) {
 	if o.edit.RemapPath == nil {
 		return
 	}
-	// The old directories by index. The first is the working directory, which
-	// tables before DWARF 5 leave out.
-	var dirs []string
+	dirs := o.directories(r, h, compDir)
+	for i, row := range h.directories.rows {
+		var parent string
+		if i > 0 || h.version < 5 {
+			parent = dirs[0]
+		}
+		o.remapRow(r, &h.directories, row, parent)
+	}
+	for _, row := range h.files.rows {
+		// Only a row that has a directory can lose it.
+		if whole := o.remapRow(r, &h.files, row, h.files.directoryOf(row, dirs)); whole {
+			index := h.files.column(lnctDirectoryIndex)
+			row[index].raw = zeroOf(h.files.columns[index].form, row[index].raw)
+		}
+	}
+}
+
+// directories returns the whole paths of a table's directories, by index. The
+// first is the working directory, which tables before DWARF 5 leave out.
+func (o *object) directories(r *wire.Reader, h *lineHeader, compDir string) (dirs []string) {
 	if h.version < 5 {
 		dirs = append(dirs, compDir)
 	}
 	for _, row := range h.directories.rows {
-		var parent string
-		if len(dirs) > 0 {
-			parent = dirs[0]
+		dir := o.cellText(r, &h.directories, row, lnctPath)
+		if len(dirs) > 0 && r.Err() == nil {
+			r.Fail(o.budget.Spend(debugLine.String(), uint64(len(dirs[0]))))
+			dir = joinPath(dirs[0], dir)
 		}
-		old, _ := o.remapRow(r, &h.directories, row, parent)
-		dirs = append(dirs, joinPath(parent, old))
+		dirs = append(dirs, dir)
 	}
-	index := h.files.column(lnctDirectoryIndex)
-	for _, row := range h.files.rows {
-		var dir string
-		if index >= 0 && row[index].value < uint64(len(dirs)) {
-			dir = dirs[row[index].value]
-		}
-		if _, whole := o.remapRow(r, &h.files, row, dir); whole {
-			row[index].raw = zeroOf(h.files.columns[index].form, row[index].raw)
-		}
-	}
+	return dirs
 }
 
 func (t *pathTable) column(content uint64) int {
 	return slices.IndexFunc(t.columns, func(c column) bool { return c.content == content })
 }
 
-// remapRow returns the row's old path, and whether the new one no longer counts
-// from dir.
-func (o *object) remapRow(r *wire.Reader, t *pathTable, row []cell, dir string) (old string, whole bool) {
-	i := t.column(lnctPath)
-	if r.Fail(o.budget.Spend(debugLine.String(), uint64(len(dir)))); i < 0 || r.Err() != nil {
-		return "", false
+func (t *pathTable) directoryOf(row []cell, dirs []string) string {
+	if i := t.column(lnctDirectoryIndex); i >= 0 && row[i].value < uint64(len(dirs)) {
+		return dirs[row[i].value]
 	}
-	table, isOffset := t.columns[i].form.stringTable()
-	if isOffset {
-		old = o.stringAt(r, table, row[i].value)
-	} else if t.columns[i].form == formString {
-		old = wire.View(row[i].raw[:len(row[i].raw)-1])
+	return ""
+}
+
+// cellText borrows the string that a row has for the given content, if any.
+func (o *object) cellText(r *wire.Reader, t *pathTable, row []cell, content uint64) string {
+	i := t.column(content)
+	if i < 0 {
+		return ""
+	}
+	if table, ok := t.columns[i].form.stringTable(); ok {
+		return o.stringAt(r, table, row[i].value)
+	}
+	if t.columns[i].form == formString {
+		return wire.View(row[i].raw[:len(row[i].raw)-1])
+	}
+	return ""
+}
+
+// remapRow reports whether the row's new path no longer counts from dir.
+func (o *object) remapRow(r *wire.Reader, t *pathTable, row []cell, dir string) (whole bool) {
+	old := o.cellText(r, t, row, lnctPath)
+	if r.Fail(o.budget.Spend(debugLine.String(), uint64(len(dir)))); r.Err() != nil {
+		return false
 	}
 	remapped, whole := o.edit.remap(dir, old)
-	switch {
-	case remapped == old:
-	case isOffset:
-		row[i].newPath = remapped
-	default:
-		row[i].raw = append([]byte(remapped), 0)
+	if remapped == old {
+		return whole
 	}
-	return old, whole
+	if i := t.column(lnctPath); t.columns[i].form == formString {
+		row[i].raw = append([]byte(remapped), 0)
+	} else {
+		row[i].newPath = remapped
+	}
+	return whole
 }
 
 // zeroOf encodes 0 in the form that like has.

@@ -66,10 +66,15 @@ func must[T any](value T, err error) T {
 // compile builds three.cl, with its kernels named after prefix.
 func compile(t testing.TB, prefix string, flags ...string) string {
 	t.Helper()
-	object := filepath.Join(t.TempDir(), prefix+".o")
+	return compileFile(t, judge.Testdata("dwarf/three.cl"), append([]string{"-DP=" + prefix}, flags...)...)
+}
+
+func compileFile(t testing.TB, source string, flags ...string) string {
+	t.Helper()
+	object := filepath.Join(t.TempDir(), "code.o")
 	judge.Run(t, "clang-19", append([]string{
 		"-x", "cl", "-cl-std=CL2.0", "-cl-no-stdinc", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O2",
-		"-DP=" + prefix, "-c", judge.Testdata("dwarf/three.cl"), "-o", object,
+		"-c", source, "-o", object,
 	}, flags...)...)
 	return object
 }

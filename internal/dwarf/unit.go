@@ -1,6 +1,10 @@
 package dwarf
 
-import "github.com/exelink/exelink/internal/wire"
+import (
+	"slices"
+
+	"github.com/exelink/exelink/internal/wire"
+)
 
 // unit is a compilation or type unit while it is rewritten.
 type unit struct {
@@ -24,7 +28,6 @@ type unit struct {
 func (o *object) rewriteUnitsAndTheirTables() error {
 	for _, s := range []section{debugInfo, debugTypes} {
 		o.clone(s)
-		o.refs[s] = make([]ref, 0, len(o.in[s])/16)
 		err := o.eachChunk(s, func(c chunk) {
 			u := unit{object: o, r: c.Reader, holder: s}
 			if u.readHeader(c); c.Err() == nil {
@@ -79,6 +82,9 @@ func (u *unit) readHeader(c chunk) {
 }
 
 func (u *unit) rewriteEntries() {
+	if u.version < 5 { // every name is an offset
+		u.refs[u.holder] = slices.Grow(u.refs[u.holder], int(u.r.Len()/16))
+	}
 	crossed := u.spans.crossed
 	u.rewriteRoot()
 	for r := u.r; r.Len() > 0; {
@@ -108,6 +114,8 @@ func (u *unit) rewriteEntries() {
 			r.Fail(unsupportedf(u.holder, "a function whose code was taken apart"))
 		}
 	}
+	u.copyWantedLists(debugRnglists)
+	u.copyWantedLists(debugLoclists)
 	if u.skeleton && u.spans.crossed != crossed {
 		u.r.Fail(unsupportedf(u.holder, "a unit in a .dwo file whose code was taken apart"))
 	}

@@ -70,15 +70,18 @@ func Functions(t testing.TB, path string) map[string]Function {
 	return functions
 }
 
-var summedError = regexp.MustCompile(`(?m)^error: (.*) occurred (\d+) time`)
+var (
+	reportedError = regexp.MustCompile(`(?m)^error: .*`)
+	anyNumber     = regexp.MustCompile(`0x[0-9a-f]+|\d+`)
+)
 
 // DWARFErrors returns how often llvm-dwarfdump --verify finds each kind of error.
 func DWARFErrors(t testing.TB, path string) map[string]int {
 	t.Helper()
-	stdout, stderr, ok := Try(t, "llvm-dwarfdump-19", "--verify", "--error-display=summary", path)
+	stdout, stderr, ok := Try(t, "llvm-dwarfdump-19", "--verify", path)
 	counts := map[string]int{}
-	for _, m := range summedError.FindAllStringSubmatch(stdout+stderr, -1) {
-		counts[m[1]], _ = strconv.Atoi(m[2])
+	for _, message := range reportedError.FindAllString(stdout+stderr, -1) {
+		counts[anyNumber.ReplaceAllString(message, "N")]++
 	}
 	if len(counts) == 0 && (!ok || stderr != "") {
 		t.Fatalf("llvm-dwarfdump on %s: %s%s", path, stdout, stderr)

@@ -25,7 +25,7 @@ opencl zstd zstd -gdwarf-5 -gembed-source
 # For HIP the driver links by itself.
 hip() {
   clang-19 -x hip --offload-arch=gfx90a --offload-device-only --no-gpu-bundle-output -nogpuinc -fuse-cuid=none \
-    "${common[@]}" -DP="$1" "${@:2}" -c templates.hip -o "$1.hsaco"
+    "${common[@]}" -DP="$1" "${@:2}" -c "$PWD/templates.hip" -o "$1.hsaco"
   chmod -x "$1.hsaco"
 }
 

@@ -36,12 +36,14 @@ __device__ __attribute__((noinline)) int count(int x) { return calls += x; }
 INLINE int count(int x) { return x; }
 #endif
 
+template <class F> INLINE int apply(F f, int x) { return f(x); }
+
 template <int N> __global__ void reverse(int *out, unsigned n) {
   __shared__ int tile[N];
   unsigned i = __builtin_amdgcn_workitem_id_x();
   common::Sum<int> sum;
   sum.add(out + i, n);
-  tile[i % N] = count(sum.total);
+  tile[i % N] = apply([](int x) __attribute__((always_inline)) { return count(x * x); }, sum.total);
   __builtin_amdgcn_s_barrier();
   out[i] = tile[N - 1 - i % N];
 }
