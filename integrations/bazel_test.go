@@ -50,7 +50,7 @@ func newWorkspace(t *testing.T, cache string) *shell {
 	}
 	// Resolving a toolchain loads Bazel's own, which need this much of two modules.
 	s.write("stubs/rules_shell/shell/BUILD", "")
-	s.write("stubs/rules_shell/shell/sh_binary.bzl", "def sh_binary(**kwargs):\n    pass\n")
+	s.write("stubs/rules_shell/shell/sh_binary.bzl", "def sh_binary(name, srcs, **kwargs):\n    native.filegroup(name = name, srcs = srcs)\n")
 	s.run(`cp -r "$(dirname "$BAZEL")"/../share/bazel/install/*/platforms/{os,cpu} stubs/platforms/`)
 	s.write("stubs/platforms/host/BUILD", "")
 	s.write("stubs/platforms/host/constraints.bzl", "HOST_CONSTRAINTS = []\n")
@@ -67,7 +67,7 @@ func TestBazel(t *testing.T) {
 	s.run(build, "6 linux-sandbox")
 	s.hasBothKernels("bazel-bin/ab.rocm")
 	s.run("exelink diff bazel-bin/tree.rocm bazel-bin/flat.rocm")
-	s.run(build, "1 process: 1 internal")
+	s.run(build, "1 total action")
 	s.run(`cp "$TESTDATA/amdgpu/call.hsaco" kernels/table.hsaco && `+build, "3 linux-sandbox")
 	s.fail(`"$BAZEL" build //:clash`, "built for gfx942", "c d.hsaco is for gfx90a")
 	s.run(`"$BAZEL" test //:stripped`, "PASSED")

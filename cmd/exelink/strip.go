@@ -17,15 +17,15 @@ func (s *session) stripVerb() *cli.Command {
 		Usage:     "remove sources, locations and debug data",
 		UsageText: "exelink strip [flags] FILE...",
 		Description: `Removes every kind of debug data unless some are named. Files are edited in place
-unless -o is given. With --remap-path, locations are kept unless --locations is given.
+unless -o is given. With --remap-path, only sources are removed unless kinds are named.
 
 Examples:
   exelink strip model.vmfb
   exelink strip --sources a.rocm -o small.rocm`,
 		Flags: append([]cli.Flag{
 			switchFlag("sources", "remove embedded sources and intermediate code, and the stage locations that point into them"),
-			switchFlag("locations", "remove file names and line numbers"),
-			switchFlag("debug", "remove debug sections, debug names and statistics from the code"),
+			switchFlag("locations", "remove file names and line numbers, but for those in DWARF"),
+			switchFlag("debug", "remove DWARF, debug names and statistics from the code"),
 			listFlag("remap-path", "in paths that stay, replace a leading OLD with NEW (`OLD=NEW`)"),
 			listFlag("keep-target", "remove a bundle's code for every target but `T`"),
 		}, emitFlags()...),
@@ -43,7 +43,7 @@ func (s *session) strip(c *cli.Context) error {
 		return err
 	}
 	if !strip.Sources && !strip.Locations && !strip.Debug {
-		strip.Sources, strip.Locations, strip.Debug = true, strip.RemapPath == nil, true
+		strip.Sources, strip.Locations, strip.Debug = true, strip.RemapPath == nil, strip.RemapPath == nil
 	}
 	paths := operands(c)
 	var done []string

@@ -17,9 +17,9 @@ def _installed_impl(ctx):
     if not path or not path.exists:
         fail("exelink was not found; put it on PATH, or set path or EXELINK_EXECUTABLE")
 
-    # Actions are keyed by the program's content, not by where it is installed.
+    # A copy, since a sandbox or a remote worker cannot follow a link out of the build.
     program = "bin/exelink.exe" if path.basename.endswith(".exe") else "bin/exelink"
-    ctx.symlink(path, program)
+    ctx.file(program, ctx.read(path), executable = True, legacy_utf8 = False)
     ctx.file("BUILD.bazel", _BUILD.format(defs = Label("//:defs.bzl"), program = program, toolchain_type = Label("//:toolchain_type")))
 
 installed_exelink = repository_rule(
