@@ -19,6 +19,9 @@ func (e *emitter) checkChip() error {
 			errs = append(errs, diag.FileErrorf(diag.TargetMismatch, image.Origin, "built for %s, and machine code cannot be converted to run on %s; compile the source or its SPIR-V for that chip", image.Target, wanted))
 		}
 	}
+	if wanted != "" && e.x.Images[0].Kind == ir.SPIRV {
+		e.notices = append(e.notices, diag.Warnf("target-unused", origin(e.x), "nothing was compiled for %s, because %s holds SPIR-V; write a ROCm format such as hsaco or hip1 to compile it", wanted, e.row.Format))
+	}
 	return errors.Join(errs...)
 }
 

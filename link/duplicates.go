@@ -30,7 +30,7 @@ func (m *merger) settleNames() error {
 	names := newNamer(entries)
 	twins := map[twinKey]int{}
 	for _, i := range clashing {
-		e, first := &entries[i], firstOf[native.KeyOf(&entries[i])]
+		e, first := &entries[i], firstOf[nameOf(&entries[i])]
 		twin, seen := twins[twinKey{native.KeyOf(e), prints[i].Sum}]
 		if !seen {
 			twins[twinKey{native.KeyOf(e), prints[i].Sum}], twin = i, first
@@ -70,6 +70,15 @@ func (m *merger) settleNames() error {
 	return nil
 }
 
+// nameOf returns what two entries must not share. A compute shader becomes a kernel
+// when it is compiled, so those two stages count as one.
+func nameOf(e *ir.Entry) native.Key {
+	if e.Stage == ir.Compute {
+		return native.Key{Name: e.Name, Stage: ir.Kernel}
+	}
+	return native.KeyOf(e)
+}
+
 type twinKey struct {
 	key native.Key
 	sum [32]byte
@@ -81,7 +90,7 @@ func findClashes(entries []ir.Entry) (firstOf map[native.Key]int, clashing []int
 	firstOf = make(map[native.Key]int, len(entries))
 	contested := map[native.Key]bool{}
 	for i := range entries {
-		key := native.KeyOf(&entries[i])
+		key := nameOf(&entries[i])
 		if first, seen := firstOf[key]; !seen {
 			firstOf[key] = i
 		} else if entries[first].Image != entries[i].Image {
@@ -89,7 +98,7 @@ func findClashes(entries []ir.Entry) (firstOf map[native.Key]int, clashing []int
 		}
 	}
 	for i := 0; i < len(entries) && len(contested) > 0; i++ {
-		if contested[native.KeyOf(&entries[i])] {
+		if contested[nameOf(&entries[i])] {
 			clashing = append(clashing, i)
 		}
 	}

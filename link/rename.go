@@ -43,7 +43,7 @@ func checkNewNames(x *ir.Executable, names map[string]string) error {
 	for i := range x.Entries {
 		e := &x.Entries[i]
 		present[e.Name] = true
-		key := native.KeyOf(e)
+		key := nameOf(e)
 		if name, ok := names[e.Name]; ok {
 			key.Name = name
 		}

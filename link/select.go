@@ -73,7 +73,26 @@ func dropEntries(x *ir.Executable, dropped []bool, unwanted bool) *ir.Executable
 			edit(image).Optional = true
 		}
 	}
+	y.Sources = sourcesLeft(x, y.Entries)
 	return replaceImages(&y, replacements)
+}
+
+// sourcesLeft returns x's sources without those that only dropped entries point into.
+func sourcesLeft(x *ir.Executable, kept []ir.Entry) []ir.Source {
+	if len(x.Sources) == 0 {
+		return nil
+	}
+	orphaned := map[string]bool{}
+	mark := func(entries []ir.Entry, value bool) {
+		for i := range entries {
+			for _, l := range entries[i].Locations {
+				orphaned[l.File] = value
+			}
+		}
+	}
+	mark(x.Entries, true)
+	mark(kept, false)
+	return slices.DeleteFunc(slices.Clone(x.Sources), func(s ir.Source) bool { return orphaned[s.Path] })
 }
 
 // withoutStaleExtras removes whole-program source, IR and debug data once the

@@ -5,7 +5,6 @@ import (
 
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
-	"github.com/exelink/exelink/internal/native"
 	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/ir"
 )
@@ -30,7 +29,7 @@ func checkUniqueNames(x *ir.Executable) error {
 	var errs []error
 	firstOf, clashing := findClashes(x.Entries)
 	for _, i := range clashing {
-		if e, first := &x.Entries[i], firstOf[native.KeyOf(&x.Entries[i])]; e.Image != x.Entries[first].Image {
+		if e, first := &x.Entries[i], firstOf[nameOf(&x.Entries[i])]; e.Image != x.Entries[first].Image {
 			errs = append(errs, diag.FileErrorf(diag.DuplicateEntry, e.Image.Origin, "entries %d and %d are both named %q; settle that with `exelink merge --duplicates=rename`", first, i, e.Name))
 		}
 	}

@@ -35,12 +35,14 @@ func (s *session) reorder(app *cli.App, args []string) ([]string, error) {
 	flags, operands := []string{verb.Name}, []string{"--"}
 	for rest := slices.Concat(args[:at], args[at+1:]); len(rest) > 0; rest = rest[1:] {
 		arg := rest[0]
+		if !isFlag(arg) {
+			operands = append(operands, arg)
+			continue
+		}
 		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		switch flag := findFlag(verb, name); {
 		case arg == "--":
 			return slices.Concat(flags, operands, rest[1:]), nil
-		case !isFlag(arg):
-			operands = append(operands, arg)
 		case name == "h" || name == "help":
 			return []string{verb.Name, "--help"}, nil
 		case flag == nil:

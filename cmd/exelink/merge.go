@@ -51,6 +51,7 @@ type combination struct {
 	targets []string
 	edits   *entryEdits
 
+	from    ir.Format
 	format  ir.Format
 	inputs  []input
 	notices []ir.Notice
@@ -69,7 +70,7 @@ func (s *session) combine(c *cli.Context, paths []string) error {
 		}
 		_ = c.Set("output", files.Standard) // the flag exists
 	}
-	m := &combination{session: s, c: c, paths: paths, data: make([][]byte, len(paths)), format: wantedFormat(c)}
+	m := &combination{session: s, c: c, paths: paths, data: make([][]byte, len(paths)), from: ir.Format(c.String("from")), format: wantedFormat(c)}
 	for _, list := range c.StringSlice("target") {
 		m.targets = append(m.targets, strings.Split(strings.ToLower(list), ",")...)
 	}

@@ -48,7 +48,7 @@ func (m *combination) decodeInputs() error {
 	namesOnly := m.onlyNamesMatter(all)
 	err := parallel.Each(len(all), func(i int) (err error) {
 		in := &all[i]
-		in.decoded, err = link.Decode(in.member.Data, &link.DecodeOptions{Origin: in.name, Format: ir.Format(m.c.String("from")), NamesOnly: namesOnly})
+		in.decoded, err = link.Decode(in.member.Data, &link.DecodeOptions{Origin: in.name, Format: m.from, NamesOnly: namesOnly})
 		in.x = in.decoded
 		return err
 	})
@@ -74,7 +74,7 @@ func (m *combination) membersOf(operand int) ([]input, error) {
 		o.Target = m.targets[0]
 	}
 	var inputs []input
-	for member, err := range walk(data, ir.Format(m.c.String("from")), o) {
+	for member, err := range walk(data, m.from, o) {
 		if err != nil {
 			return nil, err
 		}
@@ -114,14 +114,15 @@ func (m *combination) chooseMembers(members []input) ([]input, error) {
 		return members, nil
 	}
 	// A module for several backends holds the same kernels once for each.
-	row, err := catalog.Lookup(m.format)
+	format := cmp.Or(m.format, members[0].x.Format)
+	row, err := catalog.Lookup(format)
 	if m.format == catalog.Bundle {
 		row, err = catalog.Lookup("hsaco")
 	}
 	if fits := func(in input) bool { return row.Holds(in.kind()) }; err == nil && slices.ContainsFunc(members, fits) {
 		members = slices.DeleteFunc(slices.Clone(members), func(in input) bool {
 			if !fits(in) {
-				m.notices = append(m.notices, diag.Warnf("member-skipped", in.name, "left out: it is for another backend than %s", m.format))
+				m.notices = append(m.notices, diag.Warnf("member-skipped", in.name, "left out: it is for another backend than %s", format))
 			}
 			return !fits(in)
 		})

@@ -127,11 +127,18 @@ func (in *input) reachOf(e extent) extent {
 		}
 	}
 	last := len(code)&^3 - 4
-	for last > 0 && (wordAt(code, last) == noOperation || wordAt(code, last) == 0) {
+	for last > 0 && isPadding(wordAt(code, last)) {
 		last -= 4
 	}
-	if last < 0 || !set.ends(wordAt(code, last)) {
+	// Where every kernel is a template, the padding comes first, and nothing runs it.
+	idle := isPadding(wordAt(code, max(last, 0))) && e.start == in.text().Addr && !slices.ContainsFunc(in.kernels, func(k kernel) bool { return k.entry < e.end })
+	if !idle && (last < 0 || !set.ends(wordAt(code, last))) {
 		highest = max(highest, len(code)+1)
 	}
 	return extent{e.start - min(e.start, uint64(-lowest)), e.start + uint64(highest)}
+}
+
+func isPadding(w uint32) bool {
+	const codeEnd = noOperation | 31<<16
+	return w == 0 || w == noOperation || w == codeEnd
 }
