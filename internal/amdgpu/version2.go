@@ -19,6 +19,20 @@ const (
 	symbolKernelV2 = elf.SymType(10)
 )
 
+// ChipOfISA returns today's name for the numbers in an old ISA note. On gfx9, an odd
+// stepping was the even one with xnack.
+func ChipOfISA(major, minor, stepping uint32) string {
+	switch first := major == 8 && minor == 0; {
+	case first && stepping == 0:
+		stepping = 2
+	case first && stepping == 4:
+		stepping = 3
+	case major == 9 && stepping < 8:
+		stepping &^= 1
+	}
+	return fmt.Sprintf("gfx%d%d%x", major, minor, stepping)
+}
+
 // reflectV2 lists a version 2 code object.
 func (o *object) reflectV2() (string, []ir.Entry, error) {
 	target := o.target.Processor.Name
@@ -32,7 +46,7 @@ func (o *object) reflectV2() (string, []ir.Entry, error) {
 		for _, note := range notes {
 			switch {
 			case note.Type == noteISAV2 && len(note.Data) >= 16 && o.target.Processor.Generation == 0:
-				target = fmt.Sprintf("gfx%d%d%x", le.Uint32(note.Data[4:]), le.Uint32(note.Data[8:]), le.Uint32(note.Data[12:]))
+				target = ChipOfISA(le.Uint32(note.Data[4:]), le.Uint32(note.Data[8:]), le.Uint32(note.Data[12:]))
 			case note.Type == noteMetadataV2:
 				readYAMLKernels(string(note.Data), described)
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/exelink/exelink/internal/bif"
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/native"
@@ -60,6 +61,7 @@ func describe(name string, m link.Member, from ir.Format) (Report, error) {
 		return report, err
 	}
 	report.Format, report.Entries, report.Debug = x.Format, len(x.Entries), tableDebugData(x)
+	report.Facts = bif.ContainerFacts(m.Data)
 	// An image that is the whole file has its own view of the extras' bytes.
 	whole := len(x.Images) == 1 && len(x.Images[0].Data) == len(m.Data)
 	for i, image := range x.Images {
