@@ -169,3 +169,18 @@ func TestMergingWrappers(t *testing.T) {
 		})
 	}
 }
+
+func TestVerifyHoldsLayoutAgainstCode(t *testing.T) {
+	whole := buffers(0, 1, 2)
+	for want, set := range map[string]string{
+		"set 0 binding 2 as a storage_buffer, which the layout lacks": buffers(0, 1),
+		"set 0 binding 1 twice":                 buffers(0, 1, 1, 2),
+		"set 0 binding 0 is a uniform_buffer":   strings.Replace(whole, "type: 7", "type: 6", 1),
+		"set 0 binding 0 has 0 descriptors":     strings.Replace(whole, "count: 1", "count: 0", 1),
+		"binding 0 leave out the compute stage": strings.Replace(whole, "stages: 32", "stages: 1", 1),
+	} {
+		if err := link.Verify(primary(t, "a", "layout: {sets: ["+set+"]}")); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

@@ -80,13 +80,14 @@ func (p *Pipeline) Gaps() (numbers []uint32) {
 	return numbers
 }
 
-// FillGaps lists a storage buffer in each gap. IREE's compiler leaves a buffer that a
-// kernel ignores out of the code, and its runtime binds by position, so without them
-// the later arguments would shift.
-func (p *Pipeline) FillGaps() {
-	const storageBuffer = 7
+// FillGaps lists a descriptor in each gap for which kindAt gives a kind and a count.
+// IREE binds by position, so a gap would shift the later arguments.
+func (p *Pipeline) FillGaps(kindAt func(set, binding uint32) (ir.ResourceKind, uint32)) {
 	for _, n := range p.Gaps() {
-		p.Sets[p.BufferSet] = append(p.arguments(), Binding{n, storageBuffer, 1, p.arguments()[0].Stages})
-		slices.SortFunc(p.arguments(), compareNumbers)
+		kind, count := kindAt(p.BufferSet, n)
+		if number, known := typeNumber(kind); known && count > 0 {
+			p.Sets[p.BufferSet] = append(p.arguments(), Binding{n, number, count, p.arguments()[0].Stages})
+			slices.SortFunc(p.arguments(), compareNumbers)
+		}
 	}
 }

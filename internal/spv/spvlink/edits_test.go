@@ -157,10 +157,10 @@ func TestUnknownInstructions(t *testing.T) {
 	}
 }
 
-// TestOpenCLKernels links what LLVM's translator writes: each kernel is exported too, under its name.
+// TestOpenCLKernels links what LLVM's translator writes: it exports each kernel and helper.
 func TestOpenCLKernels(t *testing.T) {
 	build := func(factor int) *ir.Executable {
-		source := judge.Write(t, "k.cl", fmt.Appendf(nil, "kernel void k(global int *p) { p[get_global_id(0)] *= %d; }", factor))
+		source := judge.Write(t, "k.cl", fmt.Appendf(nil, "int factor(void) { return %d; } kernel void k(global int *p) { p[get_global_id(0)] *= factor(); }", factor))
 		judge.Run(t, "clang-19", "-target", "spir64", "-cl-std=CL1.2", "-O0", "-g", "-emit-llvm", "-c", source, "-o", source+".bc")
 		judge.Run(t, "llvm-spirv-19", source+".bc", "-o", source+".spv")
 		return decode(t, fmt.Sprint(factor), judge.Read(t, source+".spv"))
@@ -172,6 +172,7 @@ func TestOpenCLKernels(t *testing.T) {
 		judge.Run(t, "llvm-spirv-19", "-r", path, "-o", path+".bc")
 		text := judge.Run(t, "llvm-dis-19", path+".bc", "-o", "-")
 		equal(t, strings.Count(text, "define spir_kernel"), len(want))
+		equal(t, strings.Count(text, "define "), 2*len(want)) // each kernel has its own factor
 		for _, name := range want {
 			equal(t, strings.Contains(text, "define spir_kernel void "+name), true)
 		}

@@ -1,6 +1,7 @@
 package spvlink
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/exelink/exelink/internal/diag"
@@ -87,4 +88,32 @@ func (e *editor) renameArgumentTypes(kernels map[string]string) {
 			e.setText(in, 2, parts[0]+"."+kernels[parts[1]]+"."+parts[2])
 		}
 	}
+}
+
+// withDistinctNames makes the debug names of a kernel module's functions and variables
+// unique. LLVM's translator, which OpenCL drivers use, takes two of one name for one.
+func withDistinctNames(m *spv.Module) (*spv.Module, error) {
+	if !m.IsOpenCL() {
+		return m, nil
+	}
+	e, taken, public := newEditor(m), map[string]bool{}, map[spv.ID]bool{}
+	for _, point := range m.EntryPoints {
+		taken[point.Name], public[point.Function] = true, true
+	}
+	for _, s := range symbolsOf(m) {
+		taken[s.name], public[s.id] = true, true
+	}
+	for in := range m.Section(spv.Names) {
+		def := m.Def(in.Word(1))
+		if global := def.Op() == spv.OpFunction || def.Op().IsVariable() && m.FunctionAt(def.At) == nil; !global || in.Op() != spv.OpName || public[def.Result()] {
+			continue
+		}
+		name, _ := in.Text(2)
+		for taken[name] && name != "" {
+			name = fmt.Sprintf("%s.%d", name, def.Result())
+		}
+		taken[name] = true
+		e.setText(in, 2, name)
+	}
+	return e.module()
 }

@@ -13,7 +13,7 @@ import (
 // resolve points the uses of each import at its definition. It works on the joined
 // module, where equal types have equal ids.
 func (l *linker) resolve() error {
-	if !slices.ContainsFunc(l.units, func(u *unit) bool { return len(u.symbols) > 0 || u.Has(spv.CapabilityLinkage) }) {
+	if !slices.ContainsFunc(l.units, func(u *unit) bool { return len(u.symbols) > 0 || u.IsOpenCL() || u.Has(spv.CapabilityLinkage) }) {
 		return nil
 	}
 	m, err := spv.Parse(l.code.Bytes())
@@ -27,7 +27,7 @@ func (l *linker) resolve() error {
 			return def != nil && !def.unit.image.Optional && len(def.unit.dropped) == 0
 		}))
 	}
-	if m, err = runPasses(m, append(passes, l.withoutImports)...); err != nil {
+	if m, err = runPasses(m, append(passes, l.withoutImports, withDistinctNames)...); err != nil {
 		return err
 	}
 	l.code = wire.RopeOf(spv.Bytes(m.Words))

@@ -106,18 +106,42 @@ func (s *symbol) claim() int {
 	return exported
 }
 
+// How much a unit's exports matter. Compilers export every function that is not static,
+// so two whole programs may each keep their own, as long as nothing imports it.
+const (
+	spare = iota
+	program
+	library
+)
+
+func (u *unit) standing() int {
+	switch {
+	case u.unwanted():
+		return spare
+	case len(u.EntryPoints) > 0:
+		return program
+	}
+	return library
+}
+
 func (l *linker) bindSymbols() error {
 	t := &l.symbols
 	*t = symbolTable{definitions: map[string]*symbol{}, importers: map[string][]*unit{}, signatures: map[*unit]map[spv.ID]bool{}}
 	var all []*symbol
+	entries := map[*unit]map[spv.ID]bool{}
 	for _, u := range l.units {
-		u.symbols = symbolsOf(u.Module)
+		if u.symbols = symbolsOf(u.Module); len(u.symbols) > 0 {
+			entries[u] = map[spv.ID]bool{}
+			for _, e := range u.EntryPoints {
+				entries[u][e.Function] = true
+			}
+		}
 		for i := range u.symbols {
 			s := &u.symbols[i]
 			s.unit, all = u, append(all, s)
 			if best := t.definitions[s.name]; s.claim() == imported {
 				t.importers[s.name] = append(t.importers[s.name], u)
-			} else if best == nil || s.claim() < best.claim() || s.claim() == best.claim() && best.unit.unwanted() && !u.unwanted() {
+			} else if best == nil || s.claim() < best.claim() || s.claim() == best.claim() && u.standing() > best.unit.standing() {
 				t.definitions[s.name] = s
 			}
 		}
@@ -126,9 +150,9 @@ func (l *linker) bindSymbols() error {
 	for _, s := range all {
 		switch def, claim := t.definitions[s.name], s.claim(); {
 		case def == nil || def == s || def.unit == s.unit && def.id == s.id:
-		case claim == exported && (!s.unit.unwanted() || t.importers[s.name] != nil):
+		case claim == exported && (s.unit.standing() == library || t.importers[s.name] != nil):
 			errs = append(errs, diag.FileErrorf(diag.DuplicateSymbol, s.unit.image.Origin, "it exports %q, and so does %s; leave one out, or rename the symbol in its source", s.name, def.unit.image.Origin))
-		case claim == exported || claim == leftOver || slices.ContainsFunc(s.unit.EntryPoints, func(e spv.EntryPoint) bool { return e.Function == s.id }):
+		case claim == exported || claim == leftOver || entries[s.unit][s.id]:
 			t.private = append(t.private, s)
 		default:
 			t.replaced = append(t.replaced, s)

@@ -43,7 +43,7 @@ func FitValues(x *ir.Executable, storage Storage, linked bool) (*ir.Executable, 
 	if err != nil {
 		return nil, nil, err
 	}
-	if linked {
+	if linked && (len(groups) > 1 || storage == OneTable) {
 		notices = append(notices, separateIDs(groups, storage)...)
 	}
 	err = parallel.Each(len(groups), func(i int) error { return diag.In(groups[i].image.Origin, groups[i].rewrite(storage)) })
