@@ -146,7 +146,7 @@ func (s surveyed) checkRow(t *testing.T, all []surveyed) {
 	for _, other := range all {
 		for _, function := range other.hal[1:] {
 			name, convention, _ := strings.Cut(strings.TrimSuffix(function, ")"), "(")
-			fault := s.HostFault(iree.Host{Bytecode: s.Bytecode, Imports: []iree.Import{{Name: "hal." + name, Convention: convention}}})
+			fault := s.HostFault(iree.Host{Bytecode: s.Bytecode, HAL: s.HAL, Imports: []iree.Import{{Name: "hal." + name, Convention: convention}}})
 			if len(s.hal) > 1 && strings.Contains(offered, " "+function+" ") != (fault == "") {
 				t.Errorf("%s: the table says %q", function, fault)
 			}
