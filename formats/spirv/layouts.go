@@ -1,6 +1,8 @@
 package spirv
 
 import (
+	"slices"
+
 	"github.com/exelink/exelink/internal/flat"
 	"github.com/exelink/exelink/internal/iree"
 	"github.com/exelink/exelink/internal/spv/layout"
@@ -71,6 +73,6 @@ func writeSPVELayout(b *flat.Builder, p *layout.Pipeline) flat.Ref {
 func newBuilder(x *ir.Executable, sets int) (*flat.Builder, error) {
 	const table = 32
 	padded := *x
-	padded.Sources = append(x.Sources[:len(x.Sources):len(x.Sources)], ir.Source{Content: make([]byte, table*sets)})
+	padded.Sources = slices.Concat(x.Sources, []ir.Source{{Content: make([]byte, table*sets)}})
 	return iree.NewBuilder(&padded)
 }

@@ -59,7 +59,7 @@ func Parse(data []byte) (*Module, error) {
 
 // ParseWords is Parse for words that start with a header.
 func ParseWords(words []uint32) (*Module, error) {
-	m := &Module{Words: words, Version: Version(words[1]), Generator: words[2], Bound: words[3]}
+	m := &Module{Words: words, Version: Version(words[1]), Generator: words[2], Bound: max(words[3], 1)}
 	if !m.Version.known() {
 		return nil, diag.Errorf(diag.Unsupported, "the SPIR-V header has version %v (%#x), and only 1.0 to 1.6 are known; compile for one of those", m.Version, words[1])
 	}
@@ -125,11 +125,12 @@ func (p *parser) findDefinitions() error {
 				return err
 			}
 		}
-		if length >= uint32(f.shortest) && length <= uint32(f.longest) {
+		switch {
+		case length >= uint32(f.shortest) && length <= uint32(f.longest):
 			binary.LittleEndian.PutUint64(roles[at:], f.roles&(1<<(8*length)-1))
-		} else if open == nil && plainlyNamesOneID(words[at:at+length]) {
+		case open == nil && plainlyNamesOneID(words[at:at+length]):
 			roles[at+1] = Use
-		} else {
+		default:
 			p.irregular = append(p.irregular, at)
 		}
 		switch {

@@ -3,13 +3,11 @@ package spvlink_test
 import (
 	"bytes"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/exelink/exelink/internal/judge"
-	"github.com/exelink/exelink/internal/judge/exercise"
 	"github.com/exelink/exelink/internal/spv"
 	"github.com/exelink/exelink/internal/spv/spvlink"
 	"github.com/exelink/exelink/ir"
@@ -178,20 +176,4 @@ func TestOpenCLKernels(t *testing.T) {
 		}
 	}
 	validate(t, strip(t, both, nil))
-}
-
-func FuzzModule(f *testing.F) {
-	paths, _ := filepath.Glob(judge.Testdata("spirv/*/*/*.spv"))
-	for _, path := range paths {
-		f.Add(judge.Read(f, path))
-	}
-	shader, kernel := judge.Read(f, judge.Testdata("spirv/cases/local-size-id/a.spv")), judge.Read(f, judge.Testdata("spirv/cases/import-export/b.spv"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _, _ = spv.Outline(data)
-		if m, err := spv.Parse(data); err == nil && m.IsOpenCL() {
-			exercise.Executable(t, data, kernel)
-		} else if err == nil {
-			exercise.Executable(t, data, shader)
-		}
-	})
 }

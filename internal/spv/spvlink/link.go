@@ -142,7 +142,7 @@ func (l *linker) chooseModels() error {
 	l.addressing, l.memory = first.Addressing, first.Memory
 	var errs []error
 	for _, u := range l.units {
-		remedy := keepApart
+		var remedy string
 		switch {
 		case plainAddressing(u.Addressing) == plainAddressing(first.Addressing) && plainMemory(u.Memory) == plainMemory(first.Memory):
 			l.version, l.addressing, l.memory = max(l.version, u.Version), max(l.addressing, u.Addressing), max(l.memory, u.Memory)
