@@ -109,7 +109,7 @@ func (s *session) info(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.files.Commit(files.NewOutput(page, html))
+	return s.files.Commit(files.NewReport(page, html))
 }
 
 func writeReport(w io.Writer, path string, r *inspect.Report, bars bool) {

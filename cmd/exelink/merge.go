@@ -114,7 +114,7 @@ func (m *combination) run() error {
 	m.notices = append(m.notices, m.edits.filter.unusedDrops()...)
 	outputs := []*files.Output{out}
 	if path := m.c.String("map"); path != "" {
-		outputs = append(outputs, files.NewOutput(path, m.linkMap()))
+		outputs = append(outputs, files.NewReport(path, m.linkMap()))
 	}
 	return m.finish(m.c, &m.result.outcome, m.notices, outputs...)
 }

@@ -77,7 +77,7 @@ func (s *session) finish(c *cli.Context, o *outcome, notices []ir.Notice, output
 		return diag.Errorf(diag.Usage, "nothing was written, because of --fatal-warnings; mend what the warnings say, or leave the flag out")
 	}
 	if path := c.String("dependency-file"); path != "" {
-		outputs = append(outputs, files.NewOutput(path, depfile(o.Output, s.files.Paths())))
+		outputs = append(outputs, files.NewReport(path, depfile(o.Output, s.files.Paths())))
 	}
 	seen := map[string]bool{}
 	for _, out := range outputs {

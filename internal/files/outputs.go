@@ -20,6 +20,7 @@ type Output struct {
 	// Like names a file whose permission to execute a new output inherits.
 	Like   string
 	pieces [][]byte
+	report bool
 }
 
 // Write copies p.
@@ -39,6 +40,11 @@ func NewOutput(path string, data []byte) *Output {
 	return &Output{Path: path, pieces: [][]byte{data}}
 }
 
+// NewReport is NewOutput for a file about the inputs, which must not replace one.
+func NewReport(path string, data []byte) *Output {
+	return &Output{Path: path, pieces: [][]byte{data}, report: true}
+}
+
 // replacement is a finished temporary file beside the file that it will replace.
 type replacement struct{ name, temporary, target string }
 
@@ -56,6 +62,8 @@ func (s *Set) Commit(outputs ...*Output) error {
 			return diag.FileErrorf(diag.IO, o.Path, "this is a folder; name a file in it")
 		case o.Path == Standard || err == nil && !old.Mode().IsRegular():
 			streams = append(streams, o)
+		case o.report && err == nil && s.isInput(old):
+			return diag.FileErrorf(diag.Usage, o.Path, "this is an input, and a report would replace it; name another file")
 		default:
 			r, err := s.stage(o, old)
 			if err != nil {
