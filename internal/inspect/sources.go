@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"slices"
 
+	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/spv/spvlink"
 	"github.com/exelink/exelink/ir"
 )
@@ -11,11 +12,13 @@ import (
 // Sources returns the source files in x's table and in its images, each once.
 func Sources(x *ir.Executable) ([]ir.Source, error) {
 	all := slices.Clone(x.Sources)
+	readers := map[ir.Kind]func([]byte) ([]ir.Source, error){ir.SPIRV: spvlink.EmbeddedSources, ir.HSACO: amdgpu.EmbeddedSources}
 	for _, image := range x.Images {
-		if image.Kind != ir.SPIRV {
+		read := readers[image.Kind]
+		if read == nil {
 			continue
 		}
-		embedded, err := spvlink.EmbeddedSources(image.Data)
+		embedded, err := read(image.Data)
 		if err != nil {
 			return nil, err
 		}
