@@ -84,11 +84,15 @@ type name struct {
 
 func memberIndex(word uint32) int32 { return int32(min(word, 1<<31-1)) }
 
+// target returns the id that a name or a decoration is about. One beyond the bound
+// fails the parse, but the index may be built before that is known.
+func (m *Module) target(in Inst) ID { return min(in.Word(1), m.Bound-1) }
+
 // index sorts decorations, names and modes, so that each is quick to find.
 func (m *Module) index() error {
 	names := make([]name, 0, m.sections[Names+1]-m.sections[Names])
 	for in := range m.Section(Names) {
-		n := name{in.Word(1), Whole, in.At}
+		n := name{m.target(in), Whole, in.At}
 		if in.Op() == OpMemberName {
 			n.member = memberIndex(in.Word(2))
 		}
@@ -103,9 +107,9 @@ func (m *Module) index() error {
 	for in := range m.Section(Annotations) {
 		switch in.Op() {
 		case OpDecorate, OpDecorateId, OpDecorateString:
-			all = append(all, Annotation{in.Word(1), Whole, Decoration(in.Word(2)), in.At, in.From(3)})
+			all = append(all, Annotation{m.target(in), Whole, Decoration(in.Word(2)), in.At, in.From(3)})
 		case OpMemberDecorate, OpMemberDecorateIdEXT, OpMemberDecorateString:
-			all = append(all, Annotation{in.Word(1), memberIndex(in.Word(2)), Decoration(in.Word(3)), in.At, in.From(4)})
+			all = append(all, Annotation{m.target(in), memberIndex(in.Word(2)), Decoration(in.Word(3)), in.At, in.From(4)})
 		default:
 			groups = true
 		}
@@ -144,7 +148,7 @@ func (m *Module) expandGroups() error {
 				if err := budget.Spend("SPIR-V decoration groups", uint64(cost+4*len(a.Args))); err != nil {
 					return err
 				}
-				if a.Target = in.Word(i); step == 2 {
+				if a.Target = min(in.Word(i), m.Bound-1); step == 2 {
 					a.Member = memberIndex(in.Word(i + 1))
 				}
 				all = append(all, a)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/parallel"
 )
 
 const mostBytes = math.MaxInt32
@@ -78,11 +79,20 @@ func ParseWords(words []uint32) (*Module, error) {
 	if p.sparse != nil {
 		return p.compact()
 	}
-	if err := p.checkUses(); err != nil {
+	var err error
+	if len(words) > manyWords {
+		err = parallel.Do(p.checkUses, m.index)
+	} else if err = p.checkUses(); err == nil {
+		err = m.index()
+	}
+	if err != nil {
 		return nil, err
 	}
-	return m, m.index()
+	return m, nil
 }
+
+// manyWords is the size from which a module is worth a second core.
+const manyWords = 1 << 17
 
 type parser struct {
 	*Module
@@ -222,8 +232,8 @@ func (p *parser) readPreamble() error {
 	return nil
 }
 
-// checkUses finds a module that was cut between two instructions. Names, lines and
-// decorations of ids that a careless optimizer has removed do no harm.
+// checkUses finds a module that was cut between two instructions. Debug data and
+// decorations that refer to nothing, as some of glslang's do, are harmless.
 func (p *parser) checkUses() error {
 	defs, words := p.defs, p.Words[:len(p.Roles)]
 	// Other words look up an id that is defined, which costs less than a branch on the role.
@@ -243,7 +253,7 @@ func (p *parser) explainUses() error {
 			case p.Roles[in.At+uint32(i)] != Use:
 			case id >= p.Bound:
 				return p.corrupt(in.At, "id %d lies outside the header's bound of %d", id, p.Bound)
-			case p.defs[id] != 0 || p.Unknown != nil || op == OpLine || op.Section() == Names:
+			case p.defs[id] != 0 || p.Unknown != nil || p.IsDebug(in) || op.Section() == Names:
 			case op.Section() == Annotations && i == 1 && op != OpGroupDecorate && op != OpGroupMemberDecorate && Decoration(in.Word(2)) != DecorationLinkageAttributes:
 			default:
 				return p.corrupt(in.At, "id %d is never defined", id)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/internal/wire"
 	"github.com/exelink/exelink/ir"
 )
@@ -106,12 +107,20 @@ func (r *Reflector) TypeName(id ID) string {
 
 // Entries describes every entry point.
 func (r *Reflector) Entries() ([]ir.Entry, error) {
-	entries := make([]ir.Entry, len(r.m.EntryPoints))
-	for i := range entries {
-		var err error
-		if entries[i], err = r.Entry(&r.m.EntryPoints[i]); err != nil {
-			return nil, err
+	entries, shares := make([]ir.Entry, len(r.m.EntryPoints)), []*Reflector{r}
+	if len(r.m.Words) > manyWords && len(entries) > 1 {
+		other := r.With(r.values)
+		other.reach, other.blocks = r.reach.another(), map[ID]ir.Access{}
+		shares = append(shares, other)
+	}
+	describe := func(share int) (err error) {
+		for i := share * len(entries) / len(shares); err == nil && i < (share+1)*len(entries)/len(shares); i++ {
+			entries[i], err = shares[share].Entry(&r.m.EntryPoints[i])
 		}
+		return err
+	}
+	if err := parallel.Each(len(shares), describe); err != nil {
+		return nil, err
 	}
 	return entries, nil
 }

@@ -49,11 +49,7 @@ type Reach struct {
 
 // NewReach prepares for walks of m.
 func NewReach(m *Module) *Reach {
-	marks := make([]uint32, 2*m.Bound)
-	r := &Reach{
-		m: m, notable: make([]bool, m.Bound), edges: map[ID][]ID{}, walked: marks[:m.Bound], listed: marks[m.Bound:],
-		budget: wire.NewBudget(16 * len(m.Words)),
-	}
+	r := (&Reach{m: m, notable: make([]bool, m.Bound), budget: wire.NewBudget(16 * len(m.Words))}).another()
 	r.careful = m.Unknown != nil
 	for _, set := range m.sets {
 		r.careful = r.careful || set.IsDebug()
@@ -79,8 +75,12 @@ func NewReach(m *Module) *Reach {
 	return r
 }
 
-// Notable reports whether From can return id.
-func (r *Reach) Notable(id ID) bool { return r.notable[id] }
+// another returns a Reach for a second goroutine.
+func (r *Reach) another() *Reach {
+	other, marks := *r, make([]uint32, 2*r.m.Bound)
+	other.edges, other.walked, other.listed = map[ID][]ID{}, marks[:r.m.Bound], marks[r.m.Bound:]
+	return &other
+}
 
 // From returns what e's code, modes and workgroup size reach, in the order in which
 // it is defined. That includes the types and constants on the way.
