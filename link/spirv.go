@@ -79,11 +79,16 @@ func (e *emitter) declareLayouts() error {
 		if err != nil {
 			return err
 		}
-		if !slices.Contains(derived, false) {
+		mixed := slices.Contains(derived, false)
+		if !mixed {
 			e.settleGaps(&p, &e.x.Entries[0], unused, e.x.Images...)
 		}
 		for i := range e.x.Entries {
-			p.Declare(&e.x.Entries[i])
+			entry := &e.x.Entries[i]
+			if mixed && derived[i] && !p.InNumberOrder(entry) {
+				e.notices = append(e.notices, diag.Warnf("binding-order", entry.Image.Origin, "entry %q had no layout and takes that of the other inputs, where argument i is not its binding i; pass its buffers in the order that `exelink list -l` shows, or write vke1", entry.Name))
+			}
+			p.Declare(entry)
 		}
 		return nil
 	}

@@ -184,3 +184,16 @@ func TestVerifyHoldsLayoutAgainstCode(t *testing.T) {
 		}
 	}
 }
+
+func TestBareModuleTakesDeclaredOrder(t *testing.T) {
+	for order, warned := range map[string]bool{buffers(0, 1, 2): false, buffers(2, 0, 1): true} {
+		x, _, err := link.Merge([]*ir.Executable{primary(t, "a", "layout: {sets: ["+order+"]}"), decode(t, fixture(t, "a.s4.spve"))}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		notices, err := link.Emit(t.Context(), new(bytes.Buffer), x, nil)
+		if err != nil || warned != (len(notices) == 1 && notices[0].Code == "binding-order") {
+			t.Errorf("%s: got %v, %v", order, notices, err)
+		}
+	}
+}

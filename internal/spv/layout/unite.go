@@ -138,3 +138,13 @@ func (u *uniter) addRanges(ranges []Range) {
 	all.Size = uint32(min(end-uint64(all.Offset), math.MaxUint32))
 	u.Ranges = []Range{all}
 }
+
+// InNumberOrder reports whether argument i reaches binding i, for each of the buffers
+// that e would take by position on its own.
+func (p *Pipeline) InNumberOrder(e *ir.Entry) bool {
+	own, _ := Of(e)
+	listed := p.arguments()
+	return !slices.ContainsFunc(own.arguments(), func(b Binding) bool {
+		return own.BufferSet != p.BufferSet || uint64(b.Number) >= uint64(len(listed)) || listed[b.Number].Number != b.Number
+	})
+}

@@ -89,7 +89,7 @@ func (e *editor) removeExtension(name string) {
 	}
 }
 
-// removeImports removes instruction sets, and the extension that only they needed.
+// removeImports removes instruction sets, and the extensions that only they needed.
 func (e *editor) removeImports(gone func(spv.ID) bool) {
 	needed := false
 	for in := range e.Section(spv.Imports) {
@@ -101,6 +101,7 @@ func (e *editor) removeImports(gone func(spv.ID) bool) {
 	}
 	if !needed {
 		e.removeExtension("SPV_KHR_non_semantic_info")
+		e.removeExtension("SPV_KHR_relaxed_extended_instruction")
 	}
 }
 

@@ -209,7 +209,7 @@ func (l *linker) prepare() error {
 	keepsBuiltIn := l.planWorkgroups()
 	for _, u := range l.units {
 		if u.Version < l.version {
-			l.notices = append(l.notices, diag.Notef("version-raised", u.image.Origin, "raised from SPIR-V %v to %v", u.Version, l.version))
+			l.notices = append(l.notices, u.raisedTo(l.version))
 		}
 	}
 	return l.eachUnit(func(u *unit) (err error) {
@@ -221,6 +221,16 @@ func (l *linker) prepare() error {
 		}
 		return err
 	})
+}
+
+func (u *unit) raisedTo(version spv.Version) ir.Notice {
+	n := diag.Notef("version-raised", u.image.Origin, "raised from SPIR-V %v to %v", u.Version, version)
+	if version >= spv.V1_6 && !u.IsOpenCL() && slices.ContainsFunc(u.Annotations(), func(a spv.Annotation) bool {
+		return a.Kind == spv.DecorationBuiltIn && spv.BuiltIn(a.Arg()) == spv.BuiltInSubgroupSize
+	}) {
+		n.Warning, n.Message = true, n.Message+", where the SubgroupSize that it reads may differ from the device's stated one; if that matters, "+keepApart
+	}
+	return n
 }
 
 // planWorkgroups warns of sizes that need LocalSizeId. It returns the unit, if any,
