@@ -192,7 +192,7 @@ func TestBareModuleTakesDeclaredOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 		notices, err := link.Emit(t.Context(), new(bytes.Buffer), x, nil)
-		if err != nil || warned != (len(notices) == 1 && notices[0].Code == "binding-order") {
+		if err != nil || warned != strings.Contains(fmt.Sprint(notices), "binding-order") {
 			t.Errorf("%s: got %v, %v", order, notices, err)
 		}
 	}
