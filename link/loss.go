@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/ir"
@@ -39,7 +40,10 @@ func (e *emitter) reportLoss(file []byte) error {
 		if n := len(lost[topic]); n > 1 {
 			what = fmt.Sprintf("%s, and %d more", what, n-1)
 		}
-		e.notices = append(e.notices, diag.Warnf("loss", origin(e.x), "%s loses %s: %s", e.row.Format, topic, what))
+		if !strings.HasPrefix(what, topic) {
+			what = topic + ": " + what
+		}
+		e.notices = append(e.notices, diag.Warnf("loss", origin(e.x), "%s loses %s", e.row.Format, what))
 	}
 	return errors.Join(errs...)
 }
