@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-common=(-nogpulib -O2 -fdebug-prefix-map="$PWD"=/home/builder/project -fdebug-compilation-dir=/home/builder/project)
+common=(-nogpulib -O2 "-fdebug-prefix-map=$PWD=/home/builder/project" -fdebug-compilation-dir=/home/builder/project)
 
 # opencl NAME COMPRESSION FLAG...
 opencl() {
