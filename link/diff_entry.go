@@ -55,7 +55,9 @@ func (d *differ) declarations(a, b *ir.Entry) {
 	for i := range min(len(a.Resources), len(b.Resources)) {
 		if old, now := &a.Resources[i], &b.Resources[i]; !old.Descriptor && !now.Descriptor && old.Kind != ir.PushConstants {
 			if typeA, typeB := showType(old), showType(now); typeA != typeB {
-				d.compare(Change{Path: "argument " + strconv.Itoa(i) + " type", Class: ir.Descriptive}, typeA, typeB)
+				// SPIR-V's types are part of its code, so only their debug names can differ here alone.
+				debug := a.Image.Kind == ir.SPIRV && b.Image.Kind == ir.SPIRV
+				d.compare(Change{Path: "argument " + strconv.Itoa(i) + " type", Class: ir.Descriptive, Debug: debug}, typeA, typeB)
 			}
 		}
 	}
