@@ -1,5 +1,7 @@
 package amdgpu
 
+import "math/bits"
+
 // isa is the little that the linker knows of an instruction set: how long an
 // instruction is, and which ones depend on where they stand.
 type isa struct {
@@ -61,6 +63,20 @@ func wordAt(code []byte, at int) uint32 {
 
 func (set *isa) isFarBranch(w uint32) bool {
 	return set.farBranches>>((w>>23)-sopk<<5)&1 != 0
+}
+
+// skipToSuspect skips the words that surely have nothing to do with the program
+// counter. It sees all of a library's code, so it does little else.
+func (set *isa) skipToSuspect(code []byte) []byte {
+	first := uint32(sopk<<5+bits.TrailingZeros64(set.farBranches)) << 23
+	span := uint32(sopk<<5+bits.Len64(set.farBranches))<<23 - first
+	getPC, swapPC, at := set.getPC, set.swapPC, 0
+	for ; at+4 <= len(code); at += 4 {
+		if w := le.Uint32(code[at : at+4 : at+4]); w-first < span || w&sop1Opcode == getPC || w&sop1Opcode == swapPC {
+			break
+		}
+	}
+	return code[at:]
 }
 
 // branch returns the distance from the instruction w to where it may continue.

@@ -66,13 +66,33 @@ func (r *packReader) number() uint32 {
 	return uint32(min(n, math.MaxUint32))
 }
 
-// skip returns the next value, still encoded.
+// skip returns the next value, still encoded. Metadata is nearly all short strings
+// and small numbers, which are stepped over here without a call.
 func (r *packReader) skip() []byte {
-	start := r.rest
-	if !r.advance(msgp.Skip(r.rest)) {
-		return nil
+	start, at := r.rest, 0
+	for pending := 1; pending > 0; pending-- {
+		lead := byte(0xc1) // which is never valid
+		if at < len(start) {
+			lead = start[at]
+		}
+		switch size := int(lead & 31); {
+		case lead>>5 == 5 && at+size < len(start): // fixstr
+			at += 1 + size
+		case lead < 0x80: // fixint
+			at++
+		case lead < 0x90: // fixmap
+			at, pending = at+1, pending+2*size
+		case lead < 0xa0: // fixarray
+			at, pending = at+1, pending+size&15
+		default:
+			if r.rest = start[at:]; !r.advance(msgp.Skip(r.rest)) {
+				return nil
+			}
+			at = len(start) - len(r.rest)
+		}
 	}
-	return start[:len(start)-len(r.rest)]
+	r.rest = start[at:]
+	return start[:at]
 }
 
 // replaceValues returns a copy of an encoded map in which the given keys have new

@@ -108,10 +108,10 @@ func (o *object) text() *elfedit.Section {
 // usesProgramCounter looks at every word, whether or not an instruction starts
 // there. Only calls are confirmed by decoding, since many a float looks like one.
 func (o *object) usesProgramCounter(text *elfedit.Section) bool {
-	set := *o.isa
+	set := o.isa
 	var decoded uint64
 	var functions []extent
-	for code := text.Data; len(code) >= 4; code = code[4:] {
+	for code := set.skipToSuspect(text.Data); len(code) >= 4; code = set.skipToSuspect(code[4:]) {
 		w := le.Uint32(code)
 		if opcode := w & sop1Opcode; opcode == set.getPC || opcode == set.swapPC {
 			return true
