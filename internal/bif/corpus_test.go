@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -208,32 +207,24 @@ func TestCorpusMerges(t *testing.T) {
 }
 
 func TestLoaderTakesMergedCorpus(t *testing.T) {
-	var loadedGroups, loadedFiles, refusedFiles int
-	for _, group := range mergeableGroups(t, "hsail-co/") {
+	// ROCr no longer knows gfx700, even in clang's output. That chip passes for
+	// gfx701, which has the same instructions.
+	const gfx70 = "\x04\x00\x07\x00\x07\x00\x00\x00\x00\x00\x00\x00"
+	groups, files, relabelled := mergeableGroups(t, "hsail-co/"), 0, 0
+	for _, group := range groups {
 		merged := mergeAndCheck(t, group...)
-		loaded, ok := judge.LoadVersion1(t, merged.Sections[".text"])
-		if !ok || *full {
-			size := len(group)
-			group = slices.DeleteFunc(group, func(in input) bool {
-				_, ok := judge.LoadVersion1(t, biftest.Read(t, in.data).Sections[".text"])
-				return !ok
-			})
-			if refusedFiles += size - len(group); len(group) == 0 {
-				continue
-			}
-			merged = mergeAndCheck(t, group...)
-			loaded, ok = judge.LoadVersion1(t, merged.Sections[".text"])
+		code := bytes.Replace(merged.Sections[".text"], []byte(gfx70+"\x00"), []byte(gfx70+"\x01"), 1)
+		if files += len(group); !bytes.Equal(code, merged.Sections[".text"]) {
+			relabelled += len(group)
 		}
-		for name := range maps.Keys(merged.Kernels) {
+		loaded, ok := judge.LoadVersion1(t, code)
+		for name := range merged.Kernels {
 			if !ok || loaded.Symbols["&__OpenCL_"+name+"_kernel"] == 0 {
 				t.Fatalf("the group of %s: the loader does not find %s; its status is %#x", group[0].name, name, loaded.Status)
 			}
 		}
-		loadedGroups, loadedFiles = loadedGroups+1, loadedFiles+len(group)
 	}
-	if t.Logf("%d groups of %d files load; %d files are refused by themselves", loadedGroups, loadedFiles, refusedFiles); loadedFiles < refusedFiles {
-		t.Error("the loader refuses most inputs, so this shows little")
-	}
+	t.Logf("%d groups of %d files load, %d of the files as gfx701", len(groups), files, relabelled)
 }
 
 // No 3.0 sample has variables, but in 3.1 relocations show which BRIG has them.

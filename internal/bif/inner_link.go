@@ -115,6 +115,10 @@ func (l *innerLinker) placeSections(in *innerInput) error {
 		if l.padding += 2 * s.Align; l.padding > maxPadding {
 			return diag.Errorf(diag.Limit, "the alignments of sections need over %d MiB of padding; no driver writes that, so build the file again", maxPadding>>20)
 		}
+		alignment := s.Align
+		if s.Flags&flagCode != 0 {
+			alignment = max(alignment, codeHeaderSize) // whatever the section says
+		}
 		var m moves
 		switch {
 		case s.Type == elf.SHT_NOBITS:
@@ -125,9 +129,9 @@ func (l *innerLinker) placeSections(in *innerInput) error {
 				m.place(&out.Pieces, s, kept[0].Value, kept[0].Size, codeHeaderSize)
 			}
 		default:
-			m.place(&out.Pieces, s, 0, s.Size, s.Align)
+			m.place(&out.Pieces, s, 0, s.Size, alignment)
 		}
-		out.Align, out.Size = max(out.Align, s.Align), max(out.Size, out.Pieces.Len())
+		out.Align, out.Size = max(out.Align, alignment), max(out.Size, out.Pieces.Len())
 		in.into[i], in.moves[i] = out, m
 		out.inputs++
 	}

@@ -115,6 +115,7 @@ func (u *upgrader) codeObstacles(k *kernel) (reasons []string) {
 	check(h.properties&gridCountBits != 0, "it wants work-group counts in SGPRs, which a descriptor cannot ask for")
 	check(h.properties&dynamicStackBit != 0, "its stack has no fixed size")
 	check(h.private > 0 && h.properties&elementSizeBits != elementsOf4Bytes, "its scratch memory is not interleaved by 4 bytes")
+	check(!k.hasPossibleWorkgroup(), "no chip has the work-group size that it requires")
 	check(h.wavefront != 6, "its wavefronts are not 64 wide")
 	check(h.entry < codeHeaderSize || h.entry >= code.Size || (code.Value|h.entry)%codeHeaderSize != 0, "its first instruction is not in its code at a multiple of %d", codeHeaderSize)
 	return reasons

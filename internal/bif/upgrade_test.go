@@ -99,7 +99,7 @@ func TestIREELaunchesUpgradedKernel(t *testing.T) {
 
 func TestCorpusUpgrades(t *testing.T) {
 	reasons := []string{"32-bit pointers", "enqueues", "image (", "pipe (", "struct (", "queue (", "sampler (", "user SGPRs", "GDS", "printf", "code header says"}
-	all, converted, refused := corpus(t, "hsail-co/"), 0, map[string]int{}
+	all, converted, relabelled, refused := corpus(t, "hsail-co/"), 0, 0, map[string]int{}
 	for _, s := range all {
 		x := decode(t, s.name, s.data)
 		data, err := emit(t, x, "hsaco")
@@ -114,12 +114,16 @@ func TestCorpusUpgrades(t *testing.T) {
 		if err := link.Verify(decode(t, s.name, data)); err != nil {
 			t.Error(err)
 		}
-		const sampling = 8
-		if converted++; *full || converted%sampling == 0 {
-			judge.FindsKernels(t, judge.Write(t, "a.hsaco", data), entryNames(x)...)
+		const sampling, mach = 8, 48
+		if converted++; !*full && converted%sampling != 1 {
+			continue
 		}
+		if s.Target.GFX == "gfx700" { // which ROCr lacks; see TestLoaderTakesMergedCorpus
+			data[mach], relabelled = data[mach]+1, relabelled+1
+		}
+		judge.FindsKernels(t, judge.Write(t, "a.hsaco", data), entryNames(x)...)
 	}
-	t.Logf("%d of %d files convert", converted, len(all))
+	t.Logf("%d of %d files convert; %d were loaded as gfx701", converted, len(all), relabelled)
 	for _, reason := range slices.Sorted(maps.Keys(refused)) {
 		t.Logf("%d are refused for: %s", refused[reason], reason)
 	}

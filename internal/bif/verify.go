@@ -1,10 +1,10 @@
 package bif
 
 import (
-	"bytes"
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/ir"
@@ -87,7 +87,7 @@ func (p *Program) verifyAMDIL(k *kernel, buildable bool, found *faults) {
 		found.add("kernel %q has no header of %d bytes and version 1 or lower", k.name, headerSize)
 	}
 	for _, line := range []string{startLine, endLine} {
-		if line += kernelAffix.around(k.name); !bytes.Contains(k.described.Data(), []byte(line)) {
+		if line += kernelAffix.around(k.name); !strings.Contains("\n"+string(k.described.Data()), "\n"+line) {
 			found.add("the metadata of kernel %q lacks the line %q", k.name, line)
 		}
 	}
@@ -99,9 +99,18 @@ func (p *Program) verifyHSAIL(k *kernel, found *faults) {
 	} else if size := uint64(len(p.machineCode(k))); h.entry < codeHeaderSize || h.entry >= size {
 		found.add("kernel %q is said to start %d bytes after its header, and has only %d", k.name, int64(h.entry), size)
 	}
+	if !k.hasPossibleWorkgroup() {
+		found.add("kernel %q requires the work-group size %s, which no chip has", k.name, showNumbers(k.workgroup[:]...))
+	}
 	if first := p.kernels[0]; k.layout != first.layout {
 		found.add("the metadata of %q has a header of %d bytes and that of %q one of %d, but a driver reads only one size", k.name, k.layout.size, first.name, first.layout.size)
 	}
+}
+
+func (m *metadata) hasPossibleWorkgroup() bool {
+	const mostThreads = 1024
+	threads := float64(m.workgroup[0]) * float64(m.workgroup[1]) * float64(m.workgroup[2])
+	return m.workgroup == [3]uint64{} || 0 < threads && threads <= mostThreads
 }
 
 func (p *Program) verifyInner(found *faults) {
