@@ -34,7 +34,7 @@ func TestLimitsUnderCaps(t *testing.T) {
 		{"extended section numbering", "list model", "at most 65279 sections", patched(table, 60, 0)},
 		{"shared offsets", "list model", "shared offsets expand", sharedNames(table, 100_000, 1<<20)},
 		{"a recursive type", "list -l model", "contains itself", spirvModule(9, 0x30047, 3, 2, 0x3001e, 3, 3, 0x40020, 4, 2, 3, 0x4003b, 4, 5, 2)},
-		{"an id bound", "merge model model --duplicates=rename -o out.spv", "ids", spirvModule(0xffffffff, 0x2fff0, 7)},
+		{"an id bound", "merge model model --duplicates=rename -o out.spv", "ids", spirvModule(0xffffffff, 0x2fff0, 9)},
 		{"an endless pipe", "list /dev/zero", "at most 1 GiB", nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -96,10 +96,10 @@ func sharedNames(image []byte, entries, length int) []byte {
 	return b.FinishedBytes()
 }
 
-// spirvModule returns a shader with the given declarations, in which id 5 has a binding.
+// spirvModule returns a shader with the given declarations, which loads the variable 5 of the type 3.
 func spirvModule(bound uint32, declarations ...uint32) (data []byte) {
 	start := []uint32{0x07230203, 0x10400, 0, bound, 0, 0x20011, 1, 0x3000e, 0, 1, 0x5000f, 5, 1, 'k', 5, 0x40047, 5, 34, 0, 0x40047, 5, 33, 0, 0x20013, 2, 0x30021, 6, 2}
-	function := []uint32{0x50036, 2, 1, 0, 6, 0x200f8, 8, 0x100fd, 0x10038}
+	function := []uint32{0x50036, 2, 1, 0, 6, 0x200f8, 8, 0x4003d, 3, 7, 5, 0x100fd, 0x10038}
 	for _, word := range slices.Concat(start, declarations, function) {
 		data = le.AppendUint32(data, word)
 	}

@@ -37,14 +37,13 @@ func (m *combination) decodeInputs() error {
 		found[i], err = m.membersOf(i)
 		return diag.In(m.paths[i], err)
 	})
-	var all []input
-	for _, in := range slices.Concat(found...) {
+	all := slices.DeleteFunc(slices.Concat(found...), func(in input) bool {
 		if in.member.Foreign != "" {
 			m.notices = append(m.notices, diag.Warnf("member-skipped", in.name, "left out: exelink only passes %s executables through", in.member.Foreign))
-		} else {
-			all = append(all, in)
 		}
-	}
+		return in.member.Foreign != ""
+	})
+	m.inputs = make([]input, 0, len(all))
 	namesOnly := m.onlyNamesMatter(all)
 	err := parallel.Each(len(all), func(i int) (err error) {
 		in := &all[i]

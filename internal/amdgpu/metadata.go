@@ -3,6 +3,7 @@ package amdgpu
 import (
 	"bytes"
 	"debug/elf"
+	"slices"
 
 	"github.com/tinylib/msgp/msgp"
 
@@ -84,6 +85,8 @@ func (m *metadata) readNote(note elfedit.Note) error {
 	for key := range r.keys() {
 		switch key {
 		case kernelsKey:
+			const typicalSize = 1 << 10
+			m.kernels = slices.Grow(m.kernels, len(r.rest)/typicalSize)
 			for range r.items() {
 				m.kernels = append(m.kernels, readKernel(r))
 			}

@@ -78,12 +78,14 @@ func (r *packReader) skip() []byte {
 		switch size := int(lead & 31); {
 		case lead>>5 == 5 && at+size < len(start): // fixstr
 			at += 1 + size
-		case lead < 0x80: // fixint
+		case lead < 0x80 || lead&^1 == 0xc2: // fixint, false, true
 			at++
 		case lead < 0x90: // fixmap
 			at, pending = at+1, pending+2*size
 		case lead < 0xa0: // fixarray
 			at, pending = at+1, pending+size&15
+		case lead == 0xdc && at+2 < len(start): // array 16
+			at, pending = at+3, pending+int(start[at+1])<<8+int(start[at+2])
 		default:
 			if r.rest = start[at:]; !r.advance(msgp.Skip(r.rest)) {
 				return nil

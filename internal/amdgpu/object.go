@@ -67,11 +67,13 @@ func Is(data []byte) bool {
 }
 
 // open reads the headers and the metadata.
-func open(data []byte) (*object, error) {
+func open(data []byte) (*object, error) { return openInto(new(elfedit.File), data) }
+
+func openInto(file *elfedit.File, data []byte) (*object, error) {
 	if !Is(data) {
 		return nil, diag.Corruptf("ELF header", 0, "this is not an AMDGPU code object")
 	}
-	file, err := elfedit.Parse(data)
+	file, err := file.Reparse(data)
 	if err != nil {
 		return nil, err
 	}

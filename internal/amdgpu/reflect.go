@@ -3,7 +3,9 @@ package amdgpu
 import (
 	"cmp"
 	"strings"
+	"sync"
 
+	"github.com/exelink/exelink/internal/elfedit"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -17,8 +19,13 @@ func outline(data []byte) (target string, entries []ir.Entry, err error) {
 	return list(data, false)
 }
 
+// spareFiles spares a merge of many small inputs a second copy of their headers.
+var spareFiles = sync.Pool{New: func() any { return new(elfedit.File) }}
+
 func list(data []byte, detailed bool) (string, []ir.Entry, error) {
-	o, err := open(data)
+	file := spareFiles.Get().(*elfedit.File)
+	defer spareFiles.Put(file)
+	o, err := openInto(file, data)
 	if err != nil {
 		return "", nil, err
 	}

@@ -109,8 +109,8 @@ func (s *stripper) stripSymbols() error {
 }
 
 func (s *stripper) writeSymbols(table *elfedit.Section, symbols []elfedit.Symbol) {
-	var names elfedit.StringTable
-	table.Data, table.Info = nil, 0
+	names := elfedit.NewStringTable(len(s.out.Sections[table.Link].Data))
+	table.Data, table.Info = make([]byte, 0, len(table.Data)), 0
 	for i := range symbols {
 		table.Data = s.out.AppendSymbol(table.Data, &symbols[i], names.Add(symbols[i].Name))
 		if local(&symbols[i]) {

@@ -93,12 +93,15 @@ func Sniff(data []byte) (h Header, ok bool) {
 }
 
 // Parse reads the headers, and checks that every section lies in the file.
-func Parse(data []byte) (*File, error) {
+func Parse(data []byte) (*File, error) { return new(File).Reparse(data) }
+
+// Reparse is Parse into the memory of a File that is no longer needed.
+func (f *File) Reparse(data []byte) (*File, error) {
 	header, ok := Sniff(data)
 	if !ok || header.Class != elf.ELFCLASS32 && header.Class != elf.ELFCLASS64 {
 		return nil, diag.Corruptf("ELF header", 0, "this is not the header of a little-endian ELF file")
 	}
-	f := &File{Header: header}
+	*f = File{Header: header, Sections: f.Sections[:0], Segments: f.Segments[:0]}
 	r := wire.NewReader("", data, 0).Seek("ELF header", 24)
 	f.Entry = r.Word(f.Wide())
 	segmentsAt, sectionsAt := r.Word(f.Wide()), r.Word(f.Wide())
@@ -119,7 +122,7 @@ func Parse(data []byte) (*File, error) {
 }
 
 func (f *File) readSegments(r *wire.Reader, at, count, size uint64) {
-	f.Segments = make([]Segment, r.Seek("program headers", at).Count(count, size))
+	f.Segments = append(f.Segments, make([]Segment, r.Seek("program headers", at).Count(count, size))...)
 	for i := range f.Segments {
 		s, wide := &f.Segments[i], f.Wide()
 		s.Type = elf.ProgType(r.U32())
@@ -137,7 +140,7 @@ func (f *File) readSegments(r *wire.Reader, at, count, size uint64) {
 }
 
 func (f *File) readSections(r *wire.Reader, at, count, size uint64, budget wire.Budget) {
-	f.Sections = make([]Section, r.Seek("section headers", at).Count(count, size))
+	f.Sections = append(f.Sections, make([]Section, r.Seek("section headers", at).Count(count, size))...)
 	for i := range f.Sections {
 		s, wide := &f.Sections[i], f.Wide()
 		r.Seek("section headers", at+uint64(i)*size+4)

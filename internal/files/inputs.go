@@ -50,7 +50,7 @@ func (s *Set) Read(path string) ([]byte, error) {
 	if path == Standard {
 		return s.readStdin()
 	}
-	f, err := os.Open(path)
+	f, err := open(path)
 	if err != nil {
 		return nil, explain(path, "read", err)
 	}
