@@ -2,6 +2,7 @@ package link
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/exelink/exelink/internal/diag"
@@ -62,7 +63,7 @@ func (r *rewriter) decode(j *job) (err error) {
 	if j.Foreign != "" {
 		return j.passThrough(replacement)
 	}
-	onlyStrips := r.options.Edit == nil && !j.replaced && j.options.Format == "" && j.options.Runtime == ""
+	onlyStrips := r.options.Edit == nil && !j.replaced && cmp.Or(j.options.Format, j.Format) == j.Format && j.options.Runtime == ""
 	if j.before, err = Decode(j.Data, &DecodeOptions{Origin: j.origin, Format: j.Format, NamesOnly: onlyStrips}); err != nil {
 		return err
 	}

@@ -48,7 +48,8 @@ func (s *session) rename(c *cli.Context) error {
 	}
 	return s.eachInput([]string{path}, func(path string, data []byte) error {
 		edit := func(_ link.Member, x *ir.Executable) (*ir.Executable, []ir.Notice, error) {
-			return link.Rename(x, r.namesFor(x))
+			x, notices, err := link.Rename(x, r.namesFor(x))
+			return x, append(notices, r.notices...), err
 		}
 		return s.rewrite(c, path, data, &link.RewriteOptions{Emit: s.emitOptions(c), Edit: edit}, r.checkAllUsed)
 	})
@@ -70,6 +71,9 @@ func (s *session) readRenames(c *cli.Context, r *renamer) error {
 			return err
 		}
 		renames, err := textfile.Renames(data)
+		if err == nil && len(renames) == 0 {
+			r.notices = append(r.notices, diag.Warnf("pattern-unused", path, "it lists no renames"))
+		}
 		for _, pair := range renames {
 			err = errors.Join(err, r.add(pair[0], pair[1]))
 		}
@@ -85,6 +89,8 @@ func (s *session) readRenames(c *cli.Context, r *renamer) error {
 type renamer struct {
 	prefix string
 	names  map[string]string
+	// notices are about the lists themselves.
+	notices []ir.Notice
 
 	mutex sync.Mutex
 	used  map[string]bool

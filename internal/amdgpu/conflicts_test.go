@@ -92,3 +92,34 @@ func TestVersion2IsOnlyListed(t *testing.T) {
 	_, _, err = link.Rename(x, map[string]string{"k_old": "k"})
 	wantRefusal(t, err, diag.Unsupported, "version 2")
 }
+
+func TestRenameTakesOpenMPsVariableAlong(t *testing.T) {
+	out := emitter(t)(link.Rename(decodeAll(t, fixtures, "companion")[0], map[string]string{"k_def": "new_k_def"}))
+	if symbols := loadMemory(t, out).symbols; symbols["new_k_def_kernel_environment"].Size != 4 || symbols["k_def_kernel_environment"].Size != 0 {
+		t.Errorf("symbols: %v", symbols)
+	}
+	runs(t, out)
+}
+
+func TestPaddingAtTheStartReachesNothing(t *testing.T) {
+	if _, notices := merge(t, judge.Testdata("dwarf"), nil, "hip4", "hip5"); len(withCode(notices, "bytes-kept")) > 0 {
+		t.Errorf("notices: %v", notices)
+	}
+}
+
+func TestDynamicSharedMemoryMovesIntoTheDescriptor(t *testing.T) {
+	x := decodeAll(t, fixtures, "table")[0]
+	x.Entries[0].Workgroup, x.Entries[0].DynamicShared = [3]uint32{4, 1, 1}, 4096
+	var out bytes.Buffer
+	if _, err := link.Emit(t.Context(), &out, x, &link.EmitOptions{Format: "hip1"}); err != nil {
+		t.Fatal(err)
+	}
+	e := decode(t, "output", out.Bytes()).Entries[0]
+	m := loadMemory(t, e.Image.Data)
+	if inDescriptor := le.Uint32(m.bytes[m.symbols["k_table.kd"].Value:]); e.DynamicShared != 0 || e.FixedShared != 4096 || inDescriptor != 4096 {
+		t.Errorf("dynamic %d, fixed %d, and %d in the descriptor", e.DynamicShared, e.FixedShared, inDescriptor)
+	}
+	_, err := link.Emit(t.Context(), &out, x, nil)
+	wantRefusal(t, err, diag.Loss, "k_table")
+	runs(t, e.Image.Data)
+}

@@ -2,6 +2,7 @@ package amdgpu
 
 import (
 	"bytes"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"slices"
@@ -145,7 +146,15 @@ func (in *input) renameKernels(names map[string]string) {
 	}
 }
 
+// companions are the variables that OpenMP's runtime finds by a kernel's name.
+var companions = []string{"_kernel_environment", "_exec_mode"}
+
 func (in *input) setName(k *kernel, name string) {
+	for _, suffix := range companions {
+		if i := in.globals[k.name+suffix]; in.roles[i] == ordinary && in.symbols[i].Type() == elf.STT_OBJECT {
+			in.symbols[i].Name = name + suffix
+		}
+	}
 	k.name, k.symbol = name, name+descriptorSuffix
 	k.raw = replaceValues(k.raw, map[string][]byte{".name": msgp.AppendString(nil, k.name), ".symbol": msgp.AppendString(nil, k.symbol)})
 	in.symbols[k.descriptor].Name = k.symbol

@@ -31,6 +31,7 @@ done
 build other_k_1 plain -DK=k_1 -DV=300
 build other_k_p1 printf -DK=k_p1 -DF='"other %d\n"'
 build other_def extern_def -Dk_def=k_def2
+build companion extern_def -Dshared_base=k_def_kernel_environment
 build gfx942 plain -DK=k_942 -DV=1 -mcpu=gfx942
 build version4 plain -DK=k_v4 -DV=1 -mcode-object-version=4
 sed 's/{2, 3,/{4, 6,/' table.cl | clang-19 -x cl -cl-std=CL2.0 -cl-no-stdinc -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -O2 -c - -o "$folder/other_k_table.o"
