@@ -20,7 +20,7 @@ import (
 
 var (
 	update = flag.Bool("update", false, "refresh testdata/acl")
-	full   = flag.Bool("full", false, "put each converted corpus file before the loaders, not a sample")
+	full   = flag.Bool("full", false, "load and run each converted file of the corpus, not a sample")
 
 	fixtures = biftest.Fixtures()
 )

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/elfedit"
 	"github.com/exelink/exelink/ir"
@@ -201,17 +202,7 @@ type isaVersion struct{ major, minor, stepping uint32 }
 func (v isaVersion) String() string { return fmt.Sprintf("%d.%d.%d", v.major, v.minor, v.stepping) }
 
 // chip returns today's name.
-func (v isaVersion) chip() string {
-	switch {
-	case v == isaVersion{8, 0, 0}:
-		v.stepping = 2
-	case v == isaVersion{8, 0, 4}:
-		v.stepping = 3
-	case v.major == 9 && v.stepping < 8:
-		v.stepping &^= 1
-	}
-	return fmt.Sprintf("gfx%d%d%x", v.major, v.minor, v.stepping)
-}
+func (v isaVersion) chip() string { return amdgpu.ChipOfISA(v.major, v.minor, v.stepping) }
 
 // xnack reports whether the code was made to replay memory accesses. The APUs of
 // gfx8 always did, and gfx9 marked it with an odd stepping.
