@@ -177,7 +177,7 @@ func (p HSAIL) codeObject(bits int) []byte {
 	var starts []int
 	for _, k := range p.Kernels {
 		all, code := pad(o.sections[text-1].data, 256), k.machineCode(bits)
-		starts, o.sections[text-1].data = append(starts, len(all)), append(all, code...)
+		starts, o.sections[text-1].data = append(starts, len(all)), pack(all, code)
 		o.symbols = append(o.symbols, symbol{k.linkageName(), 0x1a, text, len(all), len(code)})
 	}
 	targets, addend := p.addData(o)
