@@ -11,7 +11,8 @@ linters:
     - unparam
   settings:
     misspell:
-      locale: ""
+      ignore-rules:
+        - rela # ELF's word
     revive:
       rules:
         - name: exported

@@ -107,7 +107,7 @@ type extraJSON struct {
 // statsJSON is an object that keeps its keys in order.
 type statsJSON []native.Stat
 
-func (stats statsJSON) MarshalJSON() ([]byte, error) {
+func (stats statsJSON) MarshalJSON() ([]byte, error) { //nolint:unparam // json.Marshaler
 	fields := convertAll(stats, func(s *native.Stat) string { return fmt.Sprintf("%q:%d", s.Name, s.Value) })
 	return []byte("{" + strings.Join(fields, ",") + "}"), nil
 }

@@ -195,9 +195,10 @@ func (l *linker) addSegments() {
 		}
 	}
 	dynamic := len(sections) - 1
-	l.out.Segments = append(segments,
+	segments = append(segments,
 		elfedit.Segment{Type: elf.PT_DYNAMIC, Flags: elf.PF_R | elf.PF_W, Align: 8, First: dynamic, Last: dynamic},
 		elfedit.Segment{Type: elf.PT_NOTE, Flags: elf.PF_R, Align: 4, First: noteIndex, Last: noteIndex})
+	l.out.Segments = segments
 }
 
 // aimDescriptors gives a packed input's descriptors the new distance to their code.

@@ -40,7 +40,8 @@ func drawChart(results []result) []byte {
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="13" fill="#222">`+"\n", width, bottom+8)
 	svg.WriteString(`<rect width="100%" height="100%" fill="#fff"/><text x="12" y="22" font-size="15" font-weight="bold">How many times as fast as the peer</text>` + "\n")
 	for _, ratio := range []float64{0.1, 1, 10, 100, 1000} {
-		fmt.Fprintf(&svg, `<path d="M%.0f %dV%d" stroke="#ddd"/><text x="%[1].0f" y="%[4]d" text-anchor="middle" fill="#666">%g×</text>`+"\n", one+perDecade*math.Log10(ratio), top-4, bottom, top-10, ratio)
+		x := one + perDecade*math.Log10(ratio)
+		fmt.Fprintf(&svg, `<path d="M%.0f %dV%d" stroke="#ddd"/><text x="%.0f" y="%d" text-anchor="middle" fill="#666">%g×</text>`+"\n", x, top-4, bottom, x, top-10, ratio)
 	}
 	for i, r := range results {
 		y, length, colour := top+i*row, perDecade*math.Log10(r.speedup()), "#3b7dd8"

@@ -10,7 +10,6 @@ import ctypes
 import json
 import subprocess
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 BASE = 0x7F00_0000_0000
@@ -46,8 +45,13 @@ class Device:
         self.isa = ""
         self.memory = ctypes.create_string_buffer(0)
         self.overran = False
-        yes: Callable[..., int] = lambda *_: 1
-        no: Callable[..., int] = lambda *_: 0
+
+        def yes(*_: object) -> int:
+            return 1
+
+        def no(*_: object) -> int:
+            return 0
+
         methods = [no, no, self.isa_from_name, yes, yes, self.allocate, self.copy, no]
         methods += [self.device_address, self.host_address, yes, no, no, no, no, no]
         self.callbacks = [ctypes.CFUNCTYPE(Word, *[Word] * 7)(m) for m in methods]
