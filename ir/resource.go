@@ -90,3 +90,11 @@ type SpecConstant struct {
 	Value      uint64 // the value that the entry runs with
 	Overridden bool   // Value comes from the executable, not from the code
 }
+
+// Unused is what a shader's module declares and none of its entries uses. A launcher
+// need not supply it, so it is only reported: no layout or comparison includes it.
+type Unused struct {
+	_             [0]func()
+	Resources     []Resource
+	SpecConstants []SpecConstant
+}
