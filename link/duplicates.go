@@ -28,12 +28,12 @@ func (m *merger) settleNames() error {
 	standIns := map[int]int{} // from a dropped entry's placement to that of the one kept
 	dropped, newNames := make([]bool, len(entries)), make([]string, len(entries))
 	names := newNamer(entries)
-	twins := map[twinKey]int{}
+	twins, foldedInto := twinIndex{}, map[int]int{}
 	for _, i := range clashing {
 		e, first := &entries[i], firstOf[nameOf(&entries[i])]
-		twin, seen := twins[twinKey{native.KeyOf(e), prints[i].Sum}]
-		if !seen {
-			twins[twinKey{native.KeyOf(e), prints[i].Sum}], twin = i, first
+		twin := twins.meet(i, e, prints[i], first)
+		if into, folded := foldedInto[twin]; folded {
+			twin = into
 		}
 		if e.Image == entries[first].Image {
 			continue
@@ -41,7 +41,7 @@ func (m *merger) settleNames() error {
 		difference := whyNotFold(&entries[twin], e, prints[twin], prints[i])
 		switch {
 		case difference == "" && !dropped[twin]:
-			dropped[i], standIns[m.rows[i]] = true, m.rows[twin]
+			dropped[i], standIns[m.rows[i]], foldedInto[i] = true, m.rows[twin], twin
 			adoptWhatIsMissing(&entries[twin], e)
 		case m.options.Duplicates == KeepFirst:
 			dropped[i], standIns[m.rows[i]] = true, m.rows[first]
@@ -79,9 +79,32 @@ func nameOf(e *ir.Entry) native.Key {
 	return native.KeyOf(e)
 }
 
+// twinIndex finds the earlier entry that is likeliest to stand in for a later one.
+type twinIndex map[twinKey]int
+
 type twinKey struct {
 	key native.Key
 	sum [32]byte
+	// A table may list one kernel several times, to launch it in different ways.
+	workgroup [3]uint32
+	shared    uint32
+	anyLaunch bool
+}
+
+// meet records entry i and returns its twin, or fallback if there is none.
+func (t twinIndex) meet(i int, e *ir.Entry, code native.Fingerprint, fallback int) int {
+	twin := fallback
+	for _, key := range []twinKey{
+		{key: native.KeyOf(e), sum: code.Sum, anyLaunch: true},
+		{key: native.KeyOf(e), sum: code.Sum, workgroup: e.Workgroup, shared: e.DynamicShared},
+	} {
+		if earlier, seen := t[key]; seen {
+			twin = earlier
+		} else {
+			t[key] = i
+		}
+	}
+	return twin
 }
 
 // findClashes returns the first entry of each name, and in order all entries whose

@@ -8,6 +8,7 @@ import (
 
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/judge"
+	"github.com/exelink/exelink/ir"
 	"github.com/exelink/exelink/link"
 )
 
@@ -122,4 +123,18 @@ func TestDynamicSharedMemoryMovesIntoTheDescriptor(t *testing.T) {
 	_, err := link.Emit(t.Context(), &out, x, nil)
 	wantRefusal(t, err, diag.Loss, "k_table")
 	runs(t, e.Image.Data)
+}
+
+func TestATableThatListsAKernelTwiceFoldsIntoItself(t *testing.T) {
+	twice := func() *ir.Executable {
+		x := decodeAll(t, fixtures, "table")[0]
+		x.Entries = append(x.Entries, x.Entries[0])
+		x.Entries[0].Workgroup, x.Entries[1].Workgroup = [3]uint32{4, 1, 1}, [3]uint32{8, 1, 1}
+		return x
+	}
+	var ordinals []int
+	_, _, err := link.Merge([]*ir.Executable{twice(), twice(), twice()}, &link.MergeOptions{Placed: func(p link.Placement) { ordinals = append(ordinals, p.Ordinal) }})
+	if err != nil || !slices.Equal(ordinals, []int{0, 1, 0, 1, 0, 1}) {
+		t.Errorf("ordinals %v, error %v", ordinals, err)
+	}
 }

@@ -23,7 +23,7 @@ func fingerprints(image *ir.Image, keys []native.Key) ([]native.Fingerprint, err
 	} else if err != nil {
 		return nil, err
 	}
-	g := graph{object: o, functions: o.functions(), nodes: map[extent]*node{}, budget: wire.NewBudget(16 * len(image.Data))}
+	g := newGraph(o, wire.NewBudget(16*len(image.Data)))
 	formats := map[string]string{}
 	for _, format := range o.printf {
 		if id, numbered := printfID(format); numbered {
@@ -72,12 +72,16 @@ func (g *graph) fingerprint(k *kernel) (native.Fingerprint, error) {
 func (g *graph) closure(h hash.Hash, address uint64) ([]*node, error) {
 	var reached []*node
 	numbers := map[*node]int{}
-	follow := func(address uint64) {
+	var follow func(address uint64)
+	follow = func(address uint64) {
 		n, offset := g.nodeAt(address)
 		if _, seen := numbers[n]; !seen {
 			numbers[n], reached = len(reached), append(reached, n)
 		}
 		h.Write(le.AppendUint64(le.AppendUint64(nil, uint64(numbers[n])), offset))
+		if entry, ok := g.entryOf(n, address); ok {
+			follow(entry)
+		}
 	}
 	follow(address)
 	for i := 0; i < len(reached); i++ {

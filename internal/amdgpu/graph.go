@@ -21,6 +21,30 @@ type graph struct {
 	constructors map[*node][][]byte
 	byOffset     []elfedit.Rela
 	budget       wire.Budget
+	// named holds the address of each constant and variable that has a symbol.
+	named map[uint64]bool
+	// variablesAfter gives, by section, the next with variables that may be of the same input.
+	variablesAfter []int
+}
+
+func newGraph(o *object, budget wire.Budget) *graph {
+	g := &graph{object: o, functions: o.functions(), nodes: map[extent]*node{}, budget: budget, named: map[uint64]bool{}, variablesAfter: make([]int, len(o.file.Sections))}
+	hasVariables := make([]bool, len(o.file.Sections))
+	for i := range o.symbols {
+		if s := &o.symbols[i]; s.Type() == elf.STT_OBJECT && !marker(s) && o.inContent(s) {
+			g.named[s.Value], hasVariables[s.Section] = true, writable(o.section(s))
+		}
+	}
+	next := 0
+	for _, index := range slices.Backward(o.contents) {
+		g.variablesAfter[index] = next
+		if hasVariables[index] {
+			next = index
+		} else if o.file.Sections[index].Name == ".rodata" {
+			next = 0 // each input of an earlier merge starts with one
+		}
+	}
+	return g
 }
 
 // node is a function, a slot of the GOT, or a whole section of data: an address in
@@ -36,7 +60,8 @@ type node struct {
 
 var nowhere = &node{doubt: "it computes an address outside its code and data"}
 
-// nodeAt returns the node that holds an address, and the offset into it.
+// nodeAt returns the node that holds an address, and the offset into it. A descriptor
+// counts backwards from the data that follows it.
 func (g *graph) nodeAt(address uint64) (*node, uint64) {
 	index := g.sectionAt(address)
 	if index == 0 {
@@ -57,8 +82,43 @@ func (g *graph) nodeAt(address uint64) (*node, uint64) {
 		h.Sum(n.sum[:0])
 		g.nodes[e] = n
 	}
-	before, _ := slices.BinarySearch(n.descriptors, address)
+	before, _ := slices.BinarySearch(n.descriptors, address+1)
+	if before > 0 && address < n.descriptors[before-1]+descriptorSize {
+		first := before - 1
+		before += sort.Search(len(n.descriptors)-before, func(i int) bool {
+			return n.descriptors[before+i] != n.descriptors[first]+uint64(i+1)*descriptorSize
+		})
+	}
 	return n, address - e.start - uint64(before)*descriptorSize
+}
+
+// entryOf returns where the descriptor at an address of n leads, if there is one.
+func (g *graph) entryOf(n *node, address uint64) (entry uint64, ok bool) {
+	if _, ok = slices.BinarySearch(n.descriptors, address); ok {
+		entry = address + le.Uint64(g.bytesIn(extent{address, address + descriptorSize})[entryOffsetAt:])
+	}
+	return entry, ok
+}
+
+// addReference notes an address that the function n computes. Compilers fold the
+// constant of v[i-5000] into it, and then it lies in something other than v.
+func (g *graph) addReference(n *node, function extent, address uint64) {
+	n.edges = append(n.edges, address)
+	index := g.sectionAt(address)
+	switch s := &g.file.Sections[index]; {
+	case index == 0, writable(s):
+		return
+	case executable(s):
+		if f := g.functionAt(g.functions, address); f == function || f.start == address {
+			return
+		}
+		if next := g.variablesAfter[index]; next != 0 {
+			n.edges = append(n.edges, g.file.Sections[next].Addr)
+		}
+	case g.named[address] || g.variablesAfter[index] == 0:
+		return
+	}
+	n.doubt = "it computes an address that could be the base of any variable"
 }
 
 func (g *graph) readCode(n *node, h hash.Hash, s *elfedit.Section, e extent) {
@@ -85,7 +145,7 @@ func (g *graph) readCode(n *node, h hash.Hash, s *elfedit.Section, e extent) {
 			n.doubt = "it computes an address in a way that exelink cannot follow"
 			return
 		}
-		n.edges = append(n.edges, e.start+uint64(ref.distance))
+		g.addReference(n, e, e.start+uint64(ref.distance))
 		for _, literal := range ref.literals {
 			h.Write(code[min(summed, literal):literal])
 			summed = literal + 4
@@ -101,6 +161,9 @@ func (g *graph) readCode(n *node, h hash.Hash, s *elfedit.Section, e extent) {
 func (g *graph) readData(n *node, h hash.Hash, s *elfedit.Section, e extent) {
 	if writable(s) && !slices.Contains([]string{".got", ".data.rel.ro", ".init_array", ".fini_array"}, s.Name) {
 		n.doubt = "each has its own writable data" + g.nameIn(s)
+	}
+	if name := g.blankIn(s); name != "" {
+		n.doubt = fmt.Sprintf("each has its own constant that the host fills in (%s)", name)
 	}
 	data, summed := g.bytesIn(e), uint64(0)
 	for at := wire.Align(e.start, descriptorSize) - e.start; !writable(s) && at+descriptorSize <= uint64(len(data)); at += descriptorSize {
@@ -126,6 +189,16 @@ func (g *graph) nameIn(s *elfedit.Section) string {
 	for i := range g.symbols {
 		if symbol := &g.symbols[i]; g.section(symbol) == s && symbol.Type() == elf.STT_OBJECT && !marker(symbol) {
 			return fmt.Sprintf(" (%s)", symbol.Name)
+		}
+	}
+	return ""
+}
+
+// blankIn returns the name of a constant in s that means nothing until the host sets it.
+func (g *graph) blankIn(s *elfedit.Section) string {
+	for i := 0; g.fromHIP && !writable(s) && i < len(g.symbols); i++ {
+		if symbol := &g.symbols[i]; g.section(symbol) == s && g.hostMaySet(symbol) && !slices.ContainsFunc(g.bytesOf(symbol), func(b byte) bool { return b != 0 }) {
+			return symbol.Name
 		}
 	}
 	return ""

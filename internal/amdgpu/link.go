@@ -135,13 +135,38 @@ func Relink(data []byte) ([]byte, error) {
 	return code, err
 }
 
+// OtherConflicts returns what else stands in the way of linking images whose targets
+// differ: their versions and their metadata.
+func OtherConflicts(images []*ir.Image) error {
+	var l linker
+	for _, image := range images {
+		if in, err := newInput(image); err == nil {
+			l.inputs = append(l.inputs, in)
+		}
+	}
+	if len(l.inputs) == 0 {
+		return nil
+	}
+	return errors.Join(l.checkTargets(), l.joinMetadata())
+}
+
+// repairable lists what Repair would put right. What cannot be edited can still be
+// carried, so it has nothing.
+func repairable(image *ir.Image) []string {
+	if o, err := load(image); err == nil {
+		return o.tableFaults()
+	}
+	return nil
+}
+
+// NeedsRepair reports whether Repair would change any of x's code objects.
+func NeedsRepair(x *ir.Executable) bool {
+	return slices.ContainsFunc(x.Images, func(image *ir.Image) bool { return image.Kind == ir.HSACO && len(repairable(image)) > 0 })
+}
+
 // Repair links an image anew if its tables would mislead AMD's loader.
 func Repair(image *ir.Image) ([]byte, []ir.Notice, error) {
-	o, err := load(image)
-	if err != nil {
-		return image.Data, nil, nil //nolint:nilerr // what cannot be edited can still be carried
-	}
-	faults := o.tableFaults()
+	faults := repairable(image)
 	if len(faults) == 0 {
 		return image.Data, nil, nil
 	}

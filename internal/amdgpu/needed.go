@@ -42,13 +42,22 @@ func (l *linker) keepNeededInputs() {
 }
 
 func (in *input) neededInItself() bool {
-	if !in.optional {
-		return !slices.Contains(in.fates, dropped) || slices.ContainsFunc(in.fates, func(f fate) bool { return f <= listed })
+	if !in.optional && (!slices.Contains(in.fates, dropped) || in.keepsAnEntry()) {
+		return true
 	}
 	// A constructor can set a variable that another input reads.
 	constructs := slices.ContainsFunc(in.kernels, func(k kernel) bool { return !k.launchable() })
 	for i := 0; constructs && i < len(in.relas); i++ {
 		if s := &in.symbols[in.relas[i].Symbol]; in.relas[i].Symbol != 0 && (undefined(s) || weak(s)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (in *input) keepsAnEntry() bool {
+	for i := range in.kernels {
+		if in.stays(i) && in.kernels[i].launchable() {
 			return true
 		}
 	}

@@ -70,6 +70,9 @@ func (l *linker) joinSettings() (map[string]wire.Rope, error) {
 			case bytes.Equal(other.value, s.value) || in.target.version != other.in.target.version:
 			case s.key == targetKey:
 				respell = true
+			case other.in == in && s.key != versionKey:
+				// Tensile gives each kernel's note a configuration of its own.
+				l.warnf("first-kept", in, "its notes have several values of %s, and the output has the first, which is all that HIP reads", s.key)
 			default:
 				errs = append(errs, diag.FileErrorf(diag.Conflict, in.origin, "its metadata has %s %s, but that of %s has %s; compile them with one compiler", s.key, showValue(s.value), other.in.origin, showValue(other.value)))
 			}

@@ -10,6 +10,7 @@ package amdgpu
 import (
 	"debug/elf"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/exelink/exelink/internal/diag"
@@ -52,12 +53,14 @@ type object struct {
 
 	// contents indexes the sections of code and data that are not empty.
 	contents []int
-	// symbols is .symtab, completed from .dynsym, with the null symbol first.
+	// symbols is .symtab, or else .dynsym, with the null symbol first.
 	symbols []elfedit.Symbol
 	// globals indexes the defined symbols that are not local.
 	globals map[string]int
 	// relas are the dynamic relocations, renumbered to index symbols.
 	relas []elfedit.Rela
+	// fromHIP is set if clang has marked a HIP translation unit in it.
+	fromHIP bool
 }
 
 // Is reports whether data starts like an AMDGPU ELF file of any type.
@@ -143,7 +146,8 @@ func writable(s *elfedit.Section) bool { return s.Flags&elf.SHF_WRITE != 0 }
 // writes anew.
 func content(s *elfedit.Section) bool {
 	switch s.Type {
-	case elf.SHT_NULL, elf.SHT_NOTE, elf.SHT_DYNSYM, elf.SHT_STRTAB, elf.SHT_HASH, elf.SHT_GNU_HASH, elf.SHT_RELA, elf.SHT_DYNAMIC:
+	case elf.SHT_NULL, elf.SHT_NOTE, elf.SHT_DYNSYM, elf.SHT_STRTAB, elf.SHT_HASH, elf.SHT_GNU_HASH, elf.SHT_RELA, elf.SHT_DYNAMIC,
+		elf.SHT_GNU_VERSYM, elf.SHT_GNU_VERDEF, elf.SHT_GNU_VERNEED:
 		return false
 	}
 	return loaded(s) && s.Name != ".relro_padding"
@@ -156,7 +160,7 @@ func (o *object) checkSections() error {
 	segments := o.file.Segments
 	for i := range o.file.Sections {
 		s := &o.file.Sections[i]
-		if s.Type == elf.SHT_REL || s.Type == shtRELR {
+		if slices.Contains(ignoredRelocations, s.Type) {
 			return diag.Errorf(diag.Unsupported, "section %q holds relocations in a form that AMD's loader ignores; link it again without packed relocations", s.Name)
 		}
 		if !content(s) {
@@ -180,7 +184,8 @@ func (o *object) checkSections() error {
 	return nil
 }
 
-const shtRELR elf.SectionType = 19
+// ignoredRelocations is SHT_REL, SHT_RELR and Android's three packed forms.
+var ignoredRelocations = []elf.SectionType{elf.SHT_REL, 19, 0x60000001, 0x60000002, 0x6fffff00}
 
 func loads(segment *elfedit.Segment, s *elfedit.Section) bool {
 	if s.Addr < segment.Addr {
@@ -218,7 +223,10 @@ func (o *object) locateKernels() error {
 		k.descriptor = o.globals[k.symbol]
 		descriptor := &o.symbols[k.descriptor]
 		raw := o.bytesOf(descriptor)
-		if len(raw) != descriptorSize || !content(o.section(descriptor)) {
+		if k.descriptor == 0 && slices.ContainsFunc(o.symbols, func(s elfedit.Symbol) bool { return s.Name == k.symbol && local(&s) }) {
+			return diag.Errorf(diag.Invalid, "kernel %q is in the metadata but not exported, so no runtime finds it; build it again as a global symbol that is not hidden", k.name)
+		}
+		if len(raw) != descriptorSize || descriptor.Type() != elf.STT_OBJECT || !content(o.section(descriptor)) {
 			return diag.Corruptf("metadata", k.offset, "kernel %q has no descriptor %q of %d bytes", k.name, k.symbol, descriptorSize)
 		}
 		k.entry = descriptor.Value + le.Uint64(raw[entryOffsetAt:])

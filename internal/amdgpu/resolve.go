@@ -61,10 +61,18 @@ func (d definition) String() string {
 
 func weak(s *elfedit.Symbol) bool { return s.Bind() == elf.STB_WEAK }
 
-// marker reports whether s only marks a place: the bounds of a section, or the
-// byte by which clang identifies a HIP translation unit.
+// unitMarker starts the name of the byte by which clang identifies a HIP translation unit.
+const unitMarker = "__hip_cuid_"
+
+// marker reports whether s only marks a place, such as the bounds of a section.
 func marker(s *elfedit.Symbol) bool {
-	return s.Type() == elf.STT_NOTYPE && s.Size == 0 || strings.HasPrefix(s.Name, "__hip_cuid_")
+	return s.Type() == elf.STT_NOTYPE && s.Size == 0 || strings.HasPrefix(s.Name, unitMarker)
+}
+
+// hostMaySet reports whether s could be a __constant__ variable. From clang 20 on
+// those are read-only, although hipMemcpyToSymbol writes them.
+func (o *object) hostMaySet(s *elfedit.Symbol) bool {
+	return o.fromHIP && s.Type() == elf.STT_OBJECT && s.Bind() == elf.STB_GLOBAL && !reserved(s.Name) && !strings.HasSuffix(s.Name, descriptorSuffix)
 }
 
 // exports reports whether a symbol competes for its name.
@@ -191,6 +199,8 @@ func (l *linker) settle(winner, loser definition, named bool) error {
 		return refuse(" with other contents")
 	case s.Type() == elf.STT_OBJECT && !loser.equals(winner) && !reserved(s.Name):
 		l.warnf("constant-separate", loser.in, "its code keeps its own constant %q; the host sees the other value, of %s", s.Name, winner.in.origin)
+	case loser.in.hostMaySet(s):
+		l.warnf("constant-separate", loser.in, "its code keeps its own constant %q; if the host sets that name, only the code of %s sees it", s.Name, winner.in.origin)
 	}
 	return nil
 }

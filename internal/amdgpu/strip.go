@@ -11,10 +11,12 @@ import (
 	"github.com/exelink/exelink/ir"
 )
 
+func namesSource(s *elfedit.Symbol) bool { return s.Type() == elf.STT_FILE && local(s) }
+
 // stripSymbol edits s, and reports whether it stays. Only the symbols that name
 // source files are debug data: AMD's loader finds the kernels by .symtab.
 func stripSymbol(s *elfedit.Symbol, strip native.Strip) bool {
-	if s.Type() != elf.STT_FILE {
+	if !namesSource(s) {
 		return true
 	}
 	if strip.RemapPath != nil {
@@ -100,7 +102,7 @@ func (s *stripper) stripSymbols() error {
 			kept = append(kept, symbol)
 		}
 		differs = differs || !stays || symbol != old
-		s.changed = s.changed || old.Type() == elf.STT_FILE && (!stays || symbol.Name != old.Name)
+		s.changed = s.changed || namesSource(&old) && (!stays || symbol.Name != old.Name)
 	}
 	if differs {
 		s.writeSymbols(&s.out.Sections[s.indices[index]], kept)

@@ -134,7 +134,7 @@ func (o *object) debugData() []string {
 	if _, embeds, notices, _ := dwarf.Edit(o.dwarfInput(), native.Strip{Sources: true}); embeds && len(notices) == 0 {
 		kinds = append(kinds, "sources in DWARF")
 	}
-	if slices.ContainsFunc(o.symbols, func(s elfedit.Symbol) bool { return s.Type() == elf.STT_FILE }) {
+	if slices.ContainsFunc(o.symbols, func(s elfedit.Symbol) bool { return namesSource(&s) }) {
 		kinds = append(kinds, "file name symbols")
 	}
 	slices.Sort(kinds)

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/elfedit"
@@ -33,6 +34,7 @@ func (o *object) readSymbols() error {
 	for i := range o.symbols {
 		if s := &o.symbols[i]; !local(s) && !undefined(s) && o.globals[s.Name] == 0 {
 			o.globals[s.Name] = i
+			o.fromHIP = o.fromHIP || strings.HasPrefix(s.Name, unitMarker)
 		}
 	}
 	for i := range o.file.Sections {
