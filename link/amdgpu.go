@@ -35,6 +35,18 @@ func (e *emitter) fitAMDGPU() error {
 	return e.apply(editImages(e.x, func(_ int, image *ir.Image) ([]byte, []ir.Notice, error) { return amdgpu.Repair(image) }))
 }
 
+// noteModules tells of the runtimes that cannot load what a merge into HIP1 appends.
+// That is only a note if current ones can, but a warning for the revision without a
+// header, which they refuse anyway.
+func (e *emitter) noteModules() {
+	if e.row.Format.Name() != rocm.HIP202511.Name() || e.options.Runtime != "" || origin(e.x) != "" || len(e.x.Images) == 1 {
+		return
+	}
+	notice := diag.Notef("several-modules", "", "the output has %d modules, and IREE 3.1 to 3.11 load only one; for those, pass --runtime with the release, which links them", len(e.x.Images))
+	notice.Warning = e.row.Format != rocm.HIP202511
+	e.notices = append(e.notices, notice)
+}
+
 // fixSharedMemory moves dynamic shared memory into the kernels' descriptors, for
 // the runtimes that cannot add it at launch.
 func (e *emitter) fixSharedMemory() error {

@@ -156,6 +156,7 @@ func (e *emitter) settleImages() error {
 		if err := e.fitModules(); err != nil {
 			return err
 		}
+		e.noteModules()
 	}
 	return e.apply(stripImages(e.x, e.options.Strip.native()))
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/iree"
 	"github.com/exelink/exelink/internal/parallel"
@@ -21,6 +22,7 @@ type job struct {
 
 	before, after *ir.Executable // nil for a foreign member
 	replaced      bool
+	removed       bool
 	// source is a file that holds exactly after, if there is one.
 	source []byte
 
@@ -100,7 +102,11 @@ func (r *rewriter) edit(j *job) error {
 	if err := r.ctx.Err(); err != nil || j.before == nil || r.options.Edit == nil {
 		return err
 	}
-	if err := j.take(r.options.Edit(j.Member, j.after)); err != nil || r.container == "" {
+	x, notices, err := r.options.Edit(j.Member, j.after)
+	if x == nil && err == nil {
+		return r.remove(j)
+	}
+	if err := j.take(x, notices, err); err != nil || r.container == "" {
 		return err
 	}
 	if j.options.Format == "" && j.options.Runtime == "" {
@@ -109,8 +115,19 @@ func (r *rewriter) edit(j *job) error {
 	return j.checkSameChip()
 }
 
+func (r *rewriter) remove(j *job) error {
+	switch r.container {
+	case Bundle:
+		j.removed = true
+		return nil
+	case "":
+		return errNothingLeft(j.before)
+	}
+	return diag.Errorf(diag.Conflict, "none of its entries would be left, and the host code reaches them; keep them, or %s", standAlone)
+}
+
 func (r *rewriter) encode(j *job) error {
-	if j.before == nil {
+	if j.before == nil || j.removed {
 		return nil
 	}
 	if strip := j.options.Strip; strip != nil {
@@ -125,7 +142,7 @@ func (r *rewriter) encode(j *job) error {
 	}
 	j.written = e.row.Format
 	out := wire.RopeOf(j.source)
-	if j.source == nil || j.written != j.after.Format || !suitsRuntime(j.after, j.options.Runtime) || j.wantsOtherTarget() {
+	if j.source == nil || j.written != j.after.Format || !suitsRuntime(j.after, j.options.Runtime) || j.wantsOtherTarget() || r.options.Edit != nil && amdgpu.NeedsRepair(j.after) {
 		var notices []ir.Notice
 		var err error
 		if out, notices, err = emit(r.ctx, j.after, &j.options); err != nil {

@@ -24,8 +24,8 @@ type RewriteOptions struct {
 	// container's own debug data. In a module, its Format applies to the members
 	// that have a revision of that format.
 	Emit *EmitOptions
-	// Edit, if set, changes a member. It returns x itself to leave it alone.
-	// It is called for one member at a time, in the order of Walk.
+	// Edit, if set, changes a member. It returns x itself to leave it alone, or nil
+	// to take it out of a bundle. It is called for one member at a time, in the order of Walk.
 	Edit func(m Member, x *ir.Executable) (*ir.Executable, []ir.Notice, error)
 	// Replace holds an executable's bytes to put in the place of each member that it
 	// names. One in another format is converted to the member's.

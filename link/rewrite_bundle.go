@@ -78,7 +78,7 @@ func (r *rewriter) bundle(f *fatBinary, i int) (*draft, error) {
 		return nil, err
 	}
 	entries, members := r.keepTargets(old, members)
-	changed, err := r.editEntries(f, i, entries, members)
+	entries, changed, err := r.editEntries(f, i, entries, members)
 	if err != nil {
 		return nil, err
 	}
@@ -115,35 +115,41 @@ func (r *rewriter) formOf(b *bundle.Bundle) (bundle.Form, error) {
 	return form, err
 }
 
-// editEntries gives entries their new contents.
-func (r *rewriter) editEntries(f *fatBinary, i int, entries []bundle.Entry, members []Member) (changed bool, err error) {
+// editEntries gives entries their new contents, and returns those that stay.
+func (r *rewriter) editEntries(f *fatBinary, i int, entries []bundle.Entry, members []Member) (left []bundle.Entry, changed bool, err error) {
 	var code []Member
-	var places []*bundle.Entry
+	var places []int
 	for k, m := range members {
 		if bundle.Is(m.Data) {
 			if entries[k].Data, err = r.nested(f, i, m); err != nil {
-				return false, err
+				return nil, false, err
 			}
 			changed = changed || !wire.Same(entries[k].Data, m.Data)
 		} else if len(m.Data) > 0 {
-			code, places = append(code, identified(m, &entries[k])), append(places, &entries[k])
+			code, places = append(code, identified(m, &entries[k])), append(places, k)
 		}
 	}
 	jobs := r.newJobs(code)
 	if err := r.run(jobs); err != nil {
-		return false, err
+		return nil, false, err
 	}
 	var errs []error
+	removed := make([]bool, len(entries))
 	for k, j := range jobs {
-		if j.out == nil {
+		if removed[places[k]] = j.removed; j.out == nil {
 			continue
 		}
-		places[k].Data, changed = j.out.Bytes(), true
+		entries[places[k]].Data, changed = j.out.Bytes(), true
 		if j.before != nil {
 			errs = append(errs, j.checkFiling(f.inHost))
 		}
 	}
-	return changed, errors.Join(errs...)
+	for k := range entries {
+		if !removed[k] {
+			left = append(left, entries[k])
+		}
+	}
+	return left, changed, errors.Join(errs...)
 }
 
 // checkFiling refuses new code that is not what the bundle's id, or the host code,

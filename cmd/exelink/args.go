@@ -97,6 +97,27 @@ func cutPair(c *cli.Context, flag, form, value string) (left, right string, err 
 	return left, right, nil
 }
 
+// targetsOf returns the chips that a flag names, each use with commas between them.
+func targetsOf(c *cli.Context, flag string) (targets []string) {
+	for _, list := range c.StringSlice(flag) {
+		for target := range strings.SplitSeq(list, ",") {
+			targets = append(targets, strings.ToLower(strings.TrimSpace(target)))
+		}
+	}
+	return targets
+}
+
+// memberName takes a chip in either case, and a bundle's own id for it too, which is
+// how clang-offload-bundler names a member.
+func memberName(value string) string {
+	value = strings.ToLower(value)
+	id := strings.LastIndex(value, "/") + 1
+	if _, target, isID := strings.Cut(value[id:], "-amdhsa--"); isID {
+		return value[:id] + target
+	}
+	return value
+}
+
 func textFlag(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
 
 func listFlag(name, usage string) cli.Flag {

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
+	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/ir"
 	"github.com/exelink/exelink/link"
 )
@@ -65,11 +68,16 @@ func (s *session) convertContainer(c *cli.Context, path string, data []byte, edi
 	if c.IsSet("map") || c.IsSet("rename") {
 		return usagef(c, "--map and --rename go with an executable as the output, not with a module")
 	}
+	anyLeft := edits.filter == nil
 	edit := func(_ link.Member, x *ir.Executable) (*ir.Executable, []ir.Notice, error) {
 		x, err := edits.setValues(x)
 		if err != nil || edits.filter == nil {
 			return x, nil, err
 		}
+		if len(x.Entries) > 0 && !slices.ContainsFunc(x.Entries, edits.filter.keeps) {
+			return nil, nil, nil
+		}
+		anyLeft = anyLeft || len(x.Entries) > 0
 		return link.Select(x, edits.filter.keeps)
 	}
 	o := &link.RewriteOptions{Emit: s.emitOptions(c), Edit: edit}
@@ -78,5 +86,10 @@ func (s *session) convertContainer(c *cli.Context, path string, data []byte, edi
 	if o.Compression, o.BundleVersion, err = compression(c); err != nil {
 		return err
 	}
-	return s.rewrite(c, path, data, o, edits.checkAllUsed)
+	return s.rewrite(c, path, data, o, func() error {
+		if err := edits.checkAllUsed(); err != nil || anyLeft {
+			return err
+		}
+		return diag.Errorf(diag.NotFound, "no entry is left; `exelink list` shows the names that --keep and --drop are matched against")
+	})
 }

@@ -95,7 +95,11 @@ func (e *extraction) parts() int {
 func (e *extraction) wantsContents() bool { return e.c.Bool("images") || e.c.Bool("sources") }
 
 func (e *extraction) collect(data []byte) error {
-	wanted, target := e.c.StringSlice("member"), e.c.String("target")
+	var wanted []string
+	for _, value := range e.c.StringSlice("member") {
+		wanted = append(wanted, memberName(value))
+	}
+	target := e.c.String("target")
 	if link.Container(data) == link.HostELF && len(wanted) == 0 && target == "" && e.parts() > 0 && !e.wantsContents() {
 		_, err := e.take(link.Member{Data: data}) // the parts of the host file itself
 		return err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/exelink/exelink/formats/rocm"
+	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/files"
@@ -71,9 +71,7 @@ func (s *session) combine(c *cli.Context, paths []string) error {
 		_ = c.Set("output", files.Standard) // the flag exists
 	}
 	m := &combination{session: s, c: c, paths: paths, data: make([][]byte, len(paths)), from: ir.Format(c.String("from")), format: wantedFormat(c)}
-	for _, list := range c.StringSlice("target") {
-		m.targets = append(m.targets, strings.Split(strings.ToLower(list), ",")...)
-	}
+	m.targets = targetsOf(c, "target")
 	var err error
 	if m.edits, err = parseEntryEdits(c); err != nil {
 		return err
@@ -119,21 +117,41 @@ func (m *combination) run() error {
 	return m.finish(m.c, &m.result.outcome, m.notices, outputs...)
 }
 
-// conflictsBehind returns what would go wrong once the names were settled, so that
-// one run lists every conflict.
+// conflictsBehind returns what would go wrong once the names and targets were settled,
+// so that one run lists every conflict.
 func (m *combination) conflictsBehind(err error) error {
-	sameKind := !slices.ContainsFunc(m.inputs, func(in input) bool { return in.kind() != m.inputs[0].kind() })
-	if !diag.Has(err, diag.DuplicateEntry) || diag.Has(err, diag.TargetMismatch) || !sameKind {
-		return nil
+	var behind error
+	switch {
+	case slices.ContainsFunc(m.inputs, func(in input) bool { return in.kind() != m.inputs[0].kind() }):
+	case diag.Has(err, diag.TargetMismatch):
+		behind = m.conflictsAcrossTargets()
+	case diag.Has(err, diag.DuplicateEntry):
+		behind = m.link(&files.Output{}, link.RenameLater)
+	}
+	known := map[[2]string]bool{}
+	for _, e := range diag.List(err) {
+		known[[2]string{e.File, e.Message}] = true
 	}
 	var more []error
-	for _, e := range diag.List(m.link(&files.Output{}, link.RenameLater)) {
-		if !slices.ContainsFunc(diag.List(err), func(known *ir.Error) bool { return known.Message == e.Message }) {
+	for _, e := range diag.List(behind) {
+		if !known[[2]string{e.File, e.Message}] {
 			more = append(more, e)
 		}
 	}
 	m.result.Map = nil
 	return errors.Join(more...)
+}
+
+func (m *combination) conflictsAcrossTargets() error {
+	row, err := catalog.Lookup(m.format)
+	if err != nil || row.ManyImages || m.edits.filter != nil || m.inputs[0].kind() != ir.HSACO {
+		return nil //nolint:nilerr // there may be no link, or not of all the inputs
+	}
+	var images []*ir.Image
+	for _, in := range m.inputs {
+		images = append(images, in.x.Images...)
+	}
+	return amdgpu.OtherConflicts(images)
 }
 
 func (m *combination) chooseFormat() error {
@@ -187,10 +205,9 @@ func (m *combination) link(w *files.Output, policy link.Duplicates) error {
 }
 
 // isCopy reports whether nothing changes, so that the output keeps the input's exact
-// bytes: another builder would lay a FlatBuffer out differently. Emit keeps those of
-// a bare code object itself, unless its tables need repair.
+// bytes: another builder would lay a FlatBuffer out differently.
 func (m *combination) isCopy(x *ir.Executable, o *link.EmitOptions) bool {
-	return x == m.inputs[0].decoded && o.Format == x.Format && x.Format != rocm.HSACO && o.Strip == nil && o.Runtime == "" && o.Target == ""
+	return x == m.inputs[0].decoded && o.Format == x.Format && o.Strip == nil && o.Runtime == "" && o.Target == "" && !amdgpu.NeedsRepair(x)
 }
 
 // merge joins inputs, and notes their entries in the map under the given member.

@@ -71,6 +71,9 @@ func (s *session) readSubstitutes(c *cli.Context) ([]substitute, error) {
 			if err != nil {
 				return nil, err
 			}
+			if flag == "member" {
+				name = memberName(name)
+			}
 			if seen[name] {
 				return nil, usagef(c, "--%s names %s twice", flag, name)
 			}

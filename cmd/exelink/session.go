@@ -66,6 +66,9 @@ func (s *session) report(r reportable, err error) {
 	if err != nil {
 		s.failures++
 	}
+	if err != nil && s.ctx.Err() != nil {
+		return // an interrupt explains itself
+	}
 	s.complain(r.base(), err)
 	if s.json {
 		if err := s.printJSON(r); err != nil {

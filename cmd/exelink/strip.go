@@ -48,7 +48,7 @@ func (s *session) strip(c *cli.Context) error {
 	paths := operands(c)
 	var done []string
 	err = s.eachInput(paths, func(path string, data []byte) error {
-		o := &link.RewriteOptions{Emit: s.emitOptions(c), KeepTargets: c.StringSlice("keep-target")}
+		o := &link.RewriteOptions{Emit: s.emitOptions(c), KeepTargets: targetsOf(c, "keep-target")}
 		o.Emit.Strip = strip
 		before := s.failures
 		err := s.rewrite(c, path, data, o, nil)

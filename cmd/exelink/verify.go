@@ -96,10 +96,8 @@ func (v *verification) checkMembers() error {
 }
 
 func (v *verification) checkTargets() error {
-	for _, list := range v.c.StringSlice("target") {
-		for wanted := range strings.SplitSeq(list, ",") {
-			v.checkTarget(strings.ToLower(strings.TrimSpace(wanted)))
-		}
+	for _, wanted := range targetsOf(v.c, "target") {
+		v.checkTarget(wanted)
 	}
 	return nil
 }

@@ -145,6 +145,8 @@ func (s *session) chooseRewriteFormat(c *cli.Context, data []byte, o *link.EmitO
 		return errNoHostCode()
 	case container == "" && wanted == catalog.Bundle:
 		return usagef(c, "%s keeps an executable an executable: make the bundle with `exelink convert --to bundle`", c.Command.Name)
+	case container != "" && container != link.Bundle && wanted != "" && !c.IsSet("to") && wanted != catalog.ByExtension(c.Args().First()):
+		return diag.Errorf(diag.Usage, "this is a container (%s) and stays one, but the name %s says %s; choose another name, or write its executables to that file with `exelink merge`", container, c.String("output"), wanted)
 	case container == "":
 		o.Format = wanted
 	case c.String("to") != "" && wanted != container:

@@ -73,6 +73,10 @@ func describe(data []byte) (what, remedy string) {
 			return "this is " + s.what, s.remedy
 		}
 	}
+	const tarMagicAt = 257
+	if len(data) > tarMagicAt && bytes.HasPrefix(data[tarMagicAt:], []byte("ustar")) {
+		return "this is a tar archive", "unpack it first"
+	}
 	if backend := Backend(data); backend != "" {
 		return fmt.Sprintf("this is an IREE executable for %s, which exelink only passes through inside a module", backend), formats
 	}
