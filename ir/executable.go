@@ -87,6 +87,7 @@ type Entry struct {
 	SpecConstants   []SpecConstant
 	Inputs, Outputs []Field // the interface of a shader stage
 	Shared          []Field // a shader's variables in shared memory
+	Unused          *Unused // nil if there is nothing
 
 	Locations  []Location
 	Attributes []Attribute

@@ -11,6 +11,7 @@ import (
 	"github.com/exelink/exelink/internal/elfedit"
 	"github.com/exelink/exelink/internal/lower"
 	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/internal/spv/layout"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -29,9 +30,15 @@ func (e *emitter) compileSPIRV() error {
 	if err := e.resolveImports(); err != nil {
 		return err
 	}
-	entries := map[*ir.Image][]*ir.Entry{}
+	entries, ignored := map[*ir.Image][]*ir.Entry{}, findIgnored(e.x.Entries)
 	for i := range e.x.Entries {
-		entries[e.x.Entries[i].Image] = append(entries[e.x.Entries[i].Image], &e.x.Entries[i])
+		entry := &e.x.Entries[i]
+		entries[entry.Image] = append(entries[entry.Image], entry)
+		if isSPIRV(entry.Image) && entry.Stage == ir.Compute && !layout.IsDeclared(entry) {
+			if err := e.declareOwnLayout(entry, ignored); err != nil {
+				return err
+			}
+		}
 	}
 	var modules []lower.Module
 	for _, image := range e.x.Images {

@@ -3,6 +3,7 @@ package link
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/exelink/exelink/formats/spirv"
 	"github.com/exelink/exelink/internal/diag"
@@ -51,6 +52,12 @@ func (e *emitter) checkFitForIREE() error {
 		entry := &e.x.Entries[i]
 		e.notices = append(e.notices, diag.Warnf("not-compute", entry.Image.Origin, "entry %q is for the %s stage, and IREE runs only compute shaders", entry.Name, entry.Stage))
 	}
+	for _, image := range e.x.Images {
+		if strings.HasPrefix(image.Target, "opencl") && !slices.ContainsFunc(e.x.Entries, func(entry ir.Entry) bool { return entry.Stage == ir.Kernel }) {
+			e.notices = append(e.notices, diag.Warnf("not-compute", image.Origin, "the module is for OpenCL, and IREE runs only Vulkan's compute shaders"))
+			break
+		}
+	}
 	if image := e.x.Images[0]; len(e.x.Images) == 1 && len(image.Dropped) == 0 {
 		return spvlink.CheckImports(image)
 	}
@@ -73,7 +80,7 @@ func (e *emitter) declareLayouts() error {
 	if err := errors.Join(errs...); err != nil || len(e.x.Entries) == 0 {
 		return err
 	}
-	unused := unusedDescriptors{}
+	ignored := findIgnored(e.x.Entries)
 	if e.row.Format == spirv.SPVE201910 {
 		p, err := layout.Unite(e.x.Entries)
 		if err != nil {
@@ -81,7 +88,7 @@ func (e *emitter) declareLayouts() error {
 		}
 		mixed := slices.Contains(derived, false)
 		if !mixed {
-			e.settleGaps(&p, &e.x.Entries[0], unused, e.x.Images...)
+			e.settleGaps(&p, &e.x.Entries[0], ignored, e.x.Images...)
 		}
 		for i := range e.x.Entries {
 			entry := &e.x.Entries[i]
@@ -93,31 +100,36 @@ func (e *emitter) declareLayouts() error {
 		return nil
 	}
 	for i := range e.x.Entries {
-		if entry := &e.x.Entries[i]; derived[i] {
-			p, err := layout.Of(entry)
-			if err != nil {
-				return err
-			}
-			e.settleGaps(&p, entry, unused, entry.Image)
-			p.Declare(entry)
+		if derived[i] {
+			errs = append(errs, e.declareOwnLayout(&e.x.Entries[i], ignored))
 		}
 	}
-	return nil
+	return errors.Join(errs...)
+}
+
+// declareOwnLayout makes a layout of the resources that an entry uses.
+func (e *emitter) declareOwnLayout(entry *ir.Entry, ignored ignoredDescriptors) error {
+	p, err := layout.Of(entry)
+	if err == nil {
+		e.settleGaps(&p, entry, ignored, entry.Image)
+		p.Declare(entry)
+	}
+	return err
 }
 
 // settleGaps deals with binding numbers that the code skips. Such a number is an argument
 // if the module declares it, or came from IREE's compiler, which leaves ignored buffers out.
-func (e *emitter) settleGaps(p *layout.Pipeline, entry *ir.Entry, unused unusedDescriptors, images ...*ir.Image) {
+func (e *emitter) settleGaps(p *layout.Pipeline, entry *ir.Entry, ignored ignoredDescriptors, images ...*ir.Image) {
 	if entry.Stage != ir.Compute {
 		return
 	}
 	p.FillGaps(func(set, binding uint32) (ir.ResourceKind, uint32) {
 		for _, image := range images {
-			if r := unused.of(image)[[2]uint32{set, binding}]; r != nil {
+			if r := ignored[descriptorPlace{image, set, binding}]; r != nil {
 				return r.Kind, r.Count
 			}
 		}
-		if e.x.Format.Name() == spirv.SPVE201910.Name() {
+		if slices.ContainsFunc(images, func(image *ir.Image) bool { return spv.FromMLIR(image.Data) }) {
 			return ir.StorageBuffer, 1
 		}
 		return "", 0
@@ -127,21 +139,23 @@ func (e *emitter) settleGaps(p *layout.Pipeline, entry *ir.Entry, unused unusedD
 	}
 }
 
-// unusedDescriptors remembers, by set and binding, what each image declares and no entry uses.
-type unusedDescriptors map[*ir.Image]map[[2]uint32]*ir.Resource
+// ignoredDescriptors holds what the images declare and no entry uses.
+type ignoredDescriptors map[descriptorPlace]*ir.Resource
 
-func (u unusedDescriptors) of(image *ir.Image) map[[2]uint32]*ir.Resource {
-	if u[image] != nil {
-		return u[image]
-	}
-	u[image] = map[[2]uint32]*ir.Resource{}
-	if m, err := spv.Parse(image.Data); err == nil { // reading the output back reports an error
-		declared, _ := spv.NewReflector(m, nil).Declared()
-		for i := range declared.Resources {
-			if r := &declared.Resources[i]; r.Descriptor && r.Unused {
-				u[image][[2]uint32{r.Set, r.Binding}] = r
+type descriptorPlace struct {
+	image        *ir.Image
+	set, binding uint32
+}
+
+func findIgnored(entries []ir.Entry) ignoredDescriptors {
+	ignored := ignoredDescriptors{}
+	for i := range entries {
+		e := &entries[i]
+		for j := 0; e.Unused != nil && j < len(e.Unused.Resources); j++ {
+			if r := &e.Unused.Resources[j]; r.Descriptor {
+				ignored[descriptorPlace{e.Image, r.Set, r.Binding}] = r
 			}
 		}
 	}
-	return u[image]
+	return ignored
 }

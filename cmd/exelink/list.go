@@ -12,6 +12,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/exelink/exelink/internal/inspect"
+	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/internal/spv"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -39,12 +41,16 @@ Examples:
 func (s *session) list(c *cli.Context) error {
 	return s.eachInput(operands(c), func(path string, data []byte) error {
 		return eachMember(c, path, data, func(m decodedMember) error {
-			listing, err := newListing(c, path, m)
+			x := cmp.Or(m.x, &ir.Executable{})
+			entry, err := entryLister(c, x)
 			if err != nil {
 				return err
 			}
 			if s.json {
-				return s.printJSON(listing)
+				return s.printListing(&listingJSON{
+					outcome: outcome{File: path, Member: m.Name}, Foreign: m.Foreign, Format: x.Format, Extras: listExtras(x.Extras),
+					Sources: convertAll(x.Sources, func(s *ir.Source) sourceJSON { return sourceJSON{s.Path, len(s.Content)} }),
+				}, len(x.Entries), entry)
 			}
 			var prefix string
 			if c.NArg() > 1 || m.Name != "" {
@@ -54,36 +60,34 @@ func (s *session) list(c *cli.Context) error {
 			if m.Foreign != "" {
 				fmt.Fprintf(&text, "%s(%s executable, not decoded)\n", prefix, m.Foreign)
 			}
-			for i := range listing.Entries {
-				writeEntry(&text, prefix, &listing.Entries[i], c.Bool("long"))
+			long := c.Bool("long")
+			for i := range x.Entries {
+				writeEntry(&text, prefix, new(entry(i)), long)
 			}
 			return s.print(text.Bytes())
 		})
 	})
 }
 
-func newListing(c *cli.Context, path string, m decodedMember) (*listingJSON, error) {
-	listing := &listingJSON{outcome: outcome{File: path, Member: m.Name}, Foreign: m.Foreign, Entries: []entryJSON{}}
-	if m.x == nil {
-		return listing, nil
+// entryLister returns a function that describes an entry as the flags ask.
+func entryLister(c *cli.Context, x *ir.Executable) (_ func(ordinal int) entryJSON, err error) {
+	var stats [][]native.Stat
+	if c.Bool("stats") {
+		stats, err = inspect.Stats(x)
 	}
-	listing.Format, listing.Extras = m.x.Format, convertAll(m.x.Extras, newExtraJSON)
-	listing.Sources = convertAll(m.x.Sources, func(s *ir.Source) sourceJSON { return sourceJSON{s.Path, len(s.Content)} })
-	listing.Entries = append(listing.Entries, convertAll(m.x.Entries, newEntryJSON)...)
-	for i := range listing.Entries {
-		e := &listing.Entries[i]
-		if e.Ordinal = i; c.Bool("demangle") && demangled(e.Name) != e.Name {
-			e.Demangled = demangled(e.Name)
+	demangle := c.Bool("demangle")
+	return func(ordinal int) entryJSON {
+		e := newEntryJSON(&x.Entries[ordinal])
+		if e.Ordinal = ordinal; demangle {
+			if name := demangled(e.Name); name != e.Name {
+				e.Demangled = name
+			}
 		}
-	}
-	if !c.Bool("stats") {
-		return listing, nil
-	}
-	stats, err := inspect.Stats(m.x)
-	for i := range stats {
-		listing.Entries[i].Stats = stats[i]
-	}
-	return listing, err
+		if stats != nil {
+			e.Stats = stats[ordinal]
+		}
+		return e
+	}, err
 }
 
 func writeEntry(w io.Writer, prefix string, e *entryJSON, long bool) {
@@ -135,7 +139,14 @@ func writeDetails(d detailWriter, e *entryJSON) {
 			d.line(number)
 		}
 	}
-	for _, r := range e.Resources {
+	// A layout may already list what the module ignores.
+	listed := map[[2]uint32]bool{}
+	for i, r := range slices.Concat(e.Resources, e.Unused) {
+		if r.Set != nil && i < len(e.Resources) {
+			listed[[2]uint32{*r.Set, *r.Binding}] = r.Unused
+		} else if r.Set != nil && listed[[2]uint32{*r.Set, *r.Binding}] {
+			continue
+		}
 		words := []string{
 			labelled("set", r.Set), labelled("binding", r.Binding), string(r.Kind), r.Name, r.Type,
 			wordIf(r.Count != nil && *r.Count != 1, labelled("count", r.Count)), labelled("offset", r.Offset), labelled("size", r.Size),
@@ -149,7 +160,7 @@ func writeDetails(d detailWriter, e *entryJSON) {
 	writeFields(d, "shared", e.Shared)
 	for _, constant := range e.SpecConstants {
 		d.line(fmt.Sprintf("spec constant %d", constant.ID), constant.Name, constant.Type, "default "+showSpecValue(constant.Type, constant.Default),
-			wordIf(constant.Overridden, "value "+showSpecValue(constant.Type, constant.Value)))
+			wordIf(constant.Overridden, "value "+showSpecValue(constant.Type, constant.Value)), wordIf(constant.Unused, "unused"))
 	}
 	for _, a := range e.Attributes {
 		d.line(a.Name, a.Value)
@@ -164,6 +175,9 @@ func writeDetails(d detailWriter, e *entryJSON) {
 
 func writeFields(d detailWriter, label string, fields []fieldJSON) {
 	for _, f := range fields {
+		for _, length := range f.Lengths {
+			f.Type += "[" + wordIf(length != 0, fmt.Sprint(length)) + "]"
+		}
 		d.line(label, labelled("location", f.Location), f.Name, f.Type, f.BuiltIn, labelled("offset", f.Offset), labelled("size", f.Size), labelled("stride", f.Stride))
 		writeFields(d.deeper(), "", f.Members)
 	}
@@ -173,12 +187,18 @@ func showSpecValue(typeName string, bits uint64) string {
 	switch typeName {
 	case "bool":
 		return fmt.Sprint(bits != 0)
+	case "i8":
+		return fmt.Sprint(int8(bits))
+	case "i16":
+		return fmt.Sprint(int16(bits))
 	case "i32":
 		return fmt.Sprint(int32(bits))
 	case "i64":
 		return fmt.Sprint(int64(bits))
 	case "f16":
-		return fmt.Sprintf("%#04x", bits)
+		return fmt.Sprint(float32(spv.ToFloat(bits, 16)))
+	case "bf16", "f8":
+		return fmt.Sprintf("%#x", bits)
 	case "f32":
 		return fmt.Sprint(math.Float32frombits(uint32(bits)))
 	case "f64":

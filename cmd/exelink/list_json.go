@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/exelink/exelink/internal/native"
@@ -32,6 +34,7 @@ type entryJSON struct {
 	DynamicShared *uint32         `json:"dynamic_shared,omitempty"`
 	FixedShared   *uint32         `json:"fixed_shared,omitempty"`
 	Resources     []resourceJSON  `json:"resources"`
+	Unused        []resourceJSON  `json:"unused_resources,omitempty"`
 	SpecConstants []specJSON      `json:"spec_constants,omitempty"`
 	Inputs        []fieldJSON     `json:"inputs,omitempty"`
 	Outputs       []fieldJSON     `json:"outputs,omitempty"`
@@ -79,6 +82,7 @@ type specJSON struct {
 	Default    uint64 `json:"default"`
 	Value      uint64 `json:"value"`
 	Overridden bool   `json:"overridden,omitempty"`
+	Unused     bool   `json:"unused,omitempty"`
 }
 
 type locationJSON struct {
@@ -138,15 +142,40 @@ func newEntryJSON(e *ir.Entry) entryJSON {
 		Name: e.Name, Stage: e.Stage, Target: e.Image.Target,
 		Workgroup: nonZero(&e.Workgroup), Subgroup: nonZero(&e.Subgroup),
 		DynamicShared: nonZero(&e.DynamicShared), FixedShared: nonZero(&e.FixedShared),
-		Resources: convertAll(e.Resources, newResourceJSON),
-		SpecConstants: convertAll(e.SpecConstants, func(c *ir.SpecConstant) specJSON {
-			return specJSON{c.ID, c.Name, c.Type, c.Size, c.Default, c.Value, c.Overridden}
-		}),
-		Inputs: convertAll(e.Inputs, newVariableJSON), Outputs: convertAll(e.Outputs, newVariableJSON), Shared: convertAll(e.Shared, newVariableJSON),
+		Resources: convertAll(e.Resources, newResourceJSON), Unused: convertAll(unusedOf(e).Resources, newResourceJSON),
+		SpecConstants: listSpecConstants(e),
+		Inputs:        convertAll(e.Inputs, newVariableJSON), Outputs: convertAll(e.Outputs, newVariableJSON), Shared: convertAll(e.Shared, newVariableJSON),
 		Locations:  convertAll(e.Locations, func(l *ir.Location) locationJSON { return locationJSON{l.Stage, l.File, l.Line} }),
 		Attributes: convertAll(e.Attributes, newAttributeJSON),
-		Extras:     convertAll(e.Extras, newExtraJSON),
+		Extras:     listExtras(e.Extras),
 	}
+}
+
+var nothingUnused ir.Unused
+
+func unusedOf(e *ir.Entry) *ir.Unused { return cmp.Or(e.Unused, &nothingUnused) }
+
+// listSpecConstants lists each id once, whether the entry reads it, the module only
+// declares it, or the file only has a value for it.
+func listSpecConstants(e *ir.Entry) (all []specJSON) {
+	add := func(c *ir.SpecConstant, unused bool) {
+		all = append(all, specJSON{c.ID, c.Name, c.Type, c.Size, c.Default, c.Value, c.Overridden, unused})
+	}
+	for i := range e.SpecConstants {
+		if c := &e.SpecConstants[i]; c.Type != "" {
+			add(c, false)
+		}
+	}
+	for i := range unusedOf(e).SpecConstants {
+		add(&e.Unused.SpecConstants[i], true)
+	}
+	for i := range e.SpecConstants {
+		if c := &e.SpecConstants[i]; c.Type == "" {
+			add(c, true)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b specJSON) int { return cmp.Compare(a.ID, b.ID) })
+	return slices.CompactFunc(all, func(a, b specJSON) bool { return a.ID == b.ID })
 }
 
 func newResourceJSON(r *ir.Resource) resourceJSON {
@@ -172,6 +201,16 @@ func newMemberJSON(f *ir.Field) fieldJSON {
 }
 
 func newAttributeJSON(a *ir.Attribute) attributeJSON { return attributeJSON{a.Name, a.Value} }
+
+// listExtras leaves out those that only help to write the file again.
+func listExtras(extras []ir.Extra) (all []extraJSON) {
+	for i := range extras {
+		if extras[i].Class != ir.Implied {
+			all = append(all, newExtraJSON(&extras[i]))
+		}
+	}
+	return all
+}
 
 // newExtraJSON shows the value of a short extra, and only the size of a long one.
 func newExtraJSON(e *ir.Extra) extraJSON {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/spv"
+	"github.com/exelink/exelink/internal/spv/spvlink"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -88,39 +90,47 @@ func (edits *entryEdits) setValues(x *ir.Executable) (*ir.Executable, error) {
 	y := *x
 	y.Entries = slices.Clone(x.Entries)
 	var errs []error
-	resized := map[*ir.Image][]ir.Entry{}
+	changed := map[*ir.Image][]ir.Entry{}
 	for i := range y.Entries {
 		e := &y.Entries[i]
-		errs = append(errs, diag.In(e.Image.Origin, errors.Join(edits.setSpecs(e), edits.setWorkgroup(e))))
-		if e.Workgroup != x.Entries[i].Workgroup && e.Image.Kind == ir.HSACO {
-			resized[e.Image] = append(resized[e.Image], *e)
+		specialized, err := edits.setSpecs(e)
+		errs = append(errs, diag.In(e.Image.Origin, errors.Join(err, edits.setWorkgroup(e))))
+		if specialized || e.Workgroup != x.Entries[i].Workgroup {
+			changed[e.Image] = append(changed[e.Image], *e)
 		}
 	}
 	for _, image := range x.Images {
-		if entries := resized[image]; entries != nil {
+		switch entries := changed[image]; {
+		case entries == nil:
+		case image.Kind == ir.HSACO:
 			errs = append(errs, amdgpu.CheckBlockSizes(image, entries))
+		case image.Kind == ir.SPIRV:
+			errs = append(errs, spvlink.CheckSizes(image, entries))
 		}
 	}
 	return &y, errors.Join(errs...)
 }
 
-func (edits *entryEdits) setSpecs(e *ir.Entry) error {
-	e.SpecConstants = slices.Clone(e.SpecConstants)
+// setSpecs takes a value for a constant that nothing reads too, so that one command
+// line suits every variant of a shader. Such a value has no effect.
+func (edits *entryEdits) setSpecs(e *ir.Entry) (changed bool, err error) {
+	all := slices.Concat(e.SpecConstants, unusedOf(e).SpecConstants)
+	e.SpecConstants = slices.Clip(all[:len(e.SpecConstants)])
 	for _, s := range edits.specs {
-		for i := range e.SpecConstants {
-			constant := &e.SpecConstants[i]
+		for i := range all {
+			constant := &all[i]
 			if !s.isFor(e) || s.id != constant.Name && s.id != strconv.FormatUint(uint64(constant.ID), 10) {
 				continue
 			}
+			s.used.Store(true)
 			value, ok := parseSpecValue(s.value, constant)
 			if !ok {
-				return diag.Errorf(diag.Usage, "%s: constant %d of entry %q is of type %s; give a value that fits, or its bits as 0x...", s.flag, constant.ID, e.Name, cmp.Or(constant.Type, "u32"))
+				return false, diag.Errorf(diag.Usage, "%s: constant %d of entry %q is of type %s; give a value that fits, or its bits as 0x...", s.flag, constant.ID, e.Name, cmp.Or(constant.Type, "u32"))
 			}
-			constant.Value, constant.Overridden = value, true
-			s.used.Store(true)
+			constant.Value, constant.Overridden, changed = value, true, true
 		}
 	}
-	return nil
+	return changed, nil
 }
 
 func parseSpecValue(text string, constant *ir.SpecConstant) (bits uint64, ok bool) {
@@ -137,7 +147,9 @@ func parseSpecValue(text string, constant *ir.SpecConstant) (bits uint64, ok boo
 		return 1, true
 	case "f16":
 		value, err := strconv.ParseFloat(text, 64)
-		return halfBits(value), err == nil && math.Abs(value) <= 65504
+		return spv.ToHalf(value), err == nil && math.Abs(value) <= 65504
+	case "bf16", "f8": // encodings that only their bits can spell
+		return 0, false
 	case "f32":
 		value, err := strconv.ParseFloat(text, 32)
 		return uint64(math.Float32bits(float32(value))), err == nil
@@ -151,15 +163,6 @@ func parseSpecValue(text string, constant *ir.SpecConstant) (bits uint64, ok boo
 	}
 	bits, err := strconv.ParseUint(text, 10, width)
 	return bits, err == nil
-}
-
-// halfBits rounds a value within the range of a 16-bit float to the nearest one.
-func halfBits(value float64) uint64 {
-	const fractionBits, minExponent = 10, -14
-	sign := math.Float64bits(value) >> 63 << 15
-	exponent := max(math.Ilogb(value), minExponent)
-	significand := math.RoundToEven(math.Ldexp(math.Abs(value), fractionBits-exponent))
-	return sign | (uint64(exponent-minExponent)<<fractionBits + uint64(significand))
 }
 
 func (edits *entryEdits) setWorkgroup(e *ir.Entry) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/iree"
 	"github.com/exelink/exelink/internal/judge"
+	"github.com/exelink/exelink/internal/spv"
 	"github.com/exelink/exelink/internal/spv/layout"
 	"github.com/exelink/exelink/ir"
 	"github.com/exelink/exelink/link"
@@ -65,8 +66,8 @@ func emit(t *testing.T, x *ir.Executable, format ir.Format, chip string) []byte 
 
 // counts returns how many buffers and constants an entry's layout has.
 func counts(e *ir.Entry) (buffers, constants int) {
-	if _, gaps := layout.Gaps(e); !layout.IsDeclared(e) {
-		buffers = len(gaps)
+	if p, _ := layout.Of(e); !layout.IsDeclared(e) && spv.FromMLIR(e.Image.Data) {
+		buffers = len(p.Gaps())
 	}
 	for _, r := range e.Resources {
 		if r.Descriptor {

@@ -111,13 +111,6 @@ func (p *plan) lowerShaders() error {
 }
 
 func (p *plan) lowerShader(e *ir.Entry) (vulkan.Kernel, error) {
-	if set, gaps := layout.Gaps(e); len(gaps) > 0 && !layout.IsDeclared(e) {
-		p.warn("binding-gap", "entry %q has no pipeline layout and skips the bindings %v of set %d; its kernel takes a pointer for each of those too", e.Name, gaps, set)
-		e.Resources = slices.Clone(e.Resources)
-		for _, number := range gaps {
-			e.Resources = append(e.Resources, ir.Resource{Kind: ir.StorageBuffer, Descriptor: true, Unused: true, Set: set, Binding: number, Count: 1})
-		}
-	}
 	*e = layout.ByPosition(*e)
 	k, err := vulkan.Lower(p.module, e, vulkan.Chip{Generation: p.options.generation(), Version: p.options.Version})
 	if err == nil && k.Prints {

@@ -34,6 +34,13 @@ func (m *Module) Evaluate(values map[uint32]uint64) *Constants {
 	return &Constants{m: m, values: values, known: map[ID]*Value{}, budget: wire.NewBudget(4 * len(m.Words))}
 }
 
+// With returns an evaluator for other values.
+func (c *Constants) With(values map[uint32]uint64) *Constants {
+	other := *c
+	other.values, other.known = values, map[ID]*Value{}
+	return &other
+}
+
 // WorkgroupSize returns the constant that overrides every entry point's LocalSize, or 0.
 func (m *Module) WorkgroupSize() ID { return m.sizeFrom }
 

@@ -105,7 +105,7 @@ func (c *Constants) foldFloat(op Op, width uint32, a, b Value) (uint64, bool) {
 	if len(c.m.Def(a.Type).Words) > 3 && c.m.Def(a.Type).Op() == OpTypeFloat {
 		return 0, false
 	}
-	x, y := toFloat(a.Bits, c.width(a.Type)), toFloat(b.Bits, c.width(b.Type))
+	x, y := ToFloat(a.Bits, c.width(a.Type)), ToFloat(b.Bits, c.width(b.Type))
 	switch op {
 	case OpConvertFToS:
 		return uint64(int64(x)), math.Abs(x) < 1<<63
@@ -117,7 +117,7 @@ func (c *Constants) foldFloat(op Op, width uint32, a, b Value) (uint64, bool) {
 		x = float64(a.Bits)
 	case OpFConvert:
 	case OpQuantizeToF16:
-		if x = toFloat(toHalf(x), 16); math.Abs(x) < 0x1p-14 {
+		if x = ToFloat(ToHalf(x), 16); math.Abs(x) < 0x1p-14 {
 			x = math.Copysign(0, x)
 		}
 	case OpFNegate:
@@ -139,14 +139,15 @@ func (c *Constants) foldFloat(op Op, width uint32, a, b Value) (uint64, bool) {
 	}
 	switch width {
 	case 16:
-		return toHalf(x), true
+		return ToHalf(x), true
 	case 32:
 		return uint64(math.Float32bits(float32(x))), true
 	}
 	return math.Float64bits(x), width == 64
 }
 
-func toFloat(bits uint64, width uint32) float64 {
+// ToFloat returns the value of a 16-, 32- or 64-bit float.
+func ToFloat(bits uint64, width uint32) float64 {
 	switch width {
 	case 32:
 		return float64(math.Float32frombits(uint32(bits)))
@@ -165,8 +166,8 @@ func toFloat(bits uint64, width uint32) float64 {
 	return math.NaN()
 }
 
-// toHalf rounds to the nearest 16-bit float, and to the even one in a tie.
-func toHalf(x float64) uint64 {
+// ToHalf rounds to the nearest 16-bit float, and to the even one in a tie.
+func ToHalf(x float64) uint64 {
 	const infinity, quietNaN = 0x7c00, 0x7e00
 	sign := math.Float64bits(x) >> 63 << 15
 	switch x = math.Abs(x); {

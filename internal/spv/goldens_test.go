@@ -121,28 +121,23 @@ func goldenFacts(text string) []string {
 }
 
 func ourFacts(t *testing.T, data []byte) []string {
-	m, err := spv.Parse(data)
+	_, entries, err := spv.Reflect(data)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := spv.NewReflector(m, nil)
-	declared, err := r.Declared()
-	if err != nil {
-		t.Fatal(err)
-	}
-	first, err := r.Entry(&m.EntryPoints[0]) // the goldens describe no other
-	if err != nil {
-		t.Fatal(err)
+	first := entries[0] // the goldens describe no other
+	if first.Unused != nil {
+		first.Resources, first.SpecConstants = append(first.Resources, first.Unused.Resources...), append(first.SpecConstants, first.Unused.SpecConstants...)
 	}
 	facts := []string{fmt.Sprintf("entry %q", first.Name)}
-	for _, d := range declared.Resources {
+	for _, d := range first.Resources {
 		if d.Descriptor {
 			facts = append(facts, fmt.Sprintf("set %d binding %d: %s x%d used=%t %s", d.Set, d.Binding, d.Kind, d.Count, !d.Unused, ourMembers(d.Members)))
 		} else {
 			facts = append(facts, fmt.Sprintf("push %d to %d %s", d.Offset, d.Offset+d.Size, ourMembers(d.Members)))
 		}
 	}
-	for _, c := range declared.SpecConstants {
+	for _, c := range first.SpecConstants {
 		facts = append(facts, fmt.Sprint("constant ", c.ID))
 	}
 	for direction, fields := range map[string][]ir.Field{"input": first.Inputs, "output": first.Outputs} {

@@ -31,6 +31,18 @@ func LittleEndian(data []byte) []byte {
 	return Bytes(wordsOf(data, binary.BigEndian))
 }
 
+// FromMLIR reports whether MLIR wrote a module, as it does all of IREE's. Its older
+// releases put their number in the wrong half of the word.
+func FromMLIR(data []byte) bool {
+	const mlir = 22
+	order := byteOrder(data)
+	if order == nil || len(data) < 4*HeaderWords {
+		return false
+	}
+	generator := order.Uint32(data[8:])
+	return generator>>16 == mlir || generator == mlir
+}
+
 // MayLink reports whether a module declares the Linkage capability, without parsing it.
 func MayLink(data []byte) bool {
 	order := byteOrder(data)

@@ -84,10 +84,8 @@ func NewReflector(m *Module, values map[uint32]uint64) *Reflector {
 
 // With returns a reflector for other values, which shares what does not depend on them.
 func (r *Reflector) With(values map[uint32]uint64) *Reflector {
-	constants := *r.Constants
-	constants.values, constants.known = values, map[ID]*Value{}
 	other := *r
-	other.forms = forms{Constants: &constants, described: map[formKey]*form{}}
+	other.forms = forms{Constants: r.Constants.With(values), described: map[formKey]*form{}}
 	return &other
 }
 
@@ -105,7 +103,7 @@ func (r *Reflector) TypeName(id ID) string {
 	return name
 }
 
-// Entries describes every entry point.
+// Entries describes every entry point, and what none of them uses.
 func (r *Reflector) Entries() ([]ir.Entry, error) {
 	entries, shares := make([]ir.Entry, len(r.m.EntryPoints)), []*Reflector{r}
 	if len(r.m.Words) > manyWords && len(entries) > 1 {
@@ -122,11 +120,14 @@ func (r *Reflector) Entries() ([]ir.Entry, error) {
 	if err := parallel.Each(len(shares), describe); err != nil {
 		return nil, err
 	}
+	first, last := shares[0].reach.walked, shares[len(shares)-1].reach.walked
+	if err := r.describeUnused(entries, func(id ID) bool { return first[id]|last[id] != 0 }); err != nil {
+		return nil, err
+	}
 	return entries, nil
 }
 
-// Entry describes what an entry point uses. What the module merely declares is
-// left out, since it belongs to no entry point in particular.
+// Entry describes what an entry point uses.
 func (r *Reflector) Entry(point *EntryPoint) (ir.Entry, error) {
 	reached, err := r.reach.From(point)
 	if err != nil {
@@ -157,39 +158,11 @@ func compareLocations(a, b ir.Field) int {
 	return cmp.Or(cmp.Compare(a.BuiltIn, b.BuiltIn), cmp.Compare(a.Location, b.Location), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type))
 }
 
-// Declared describes all of the module's descriptors, push constants and
-// specialization constants, as an entry without a name. Each variable is a resource
-// of its own, whose Stages are those that use it.
-func (r *Reflector) Declared() (ir.Entry, error) {
-	stages := map[ID]uint32{}
-	for i := range r.m.EntryPoints {
-		point := &r.m.EntryPoints[i]
-		reached, err := r.reach.From(point)
-		if err != nil {
-			return ir.Entry{}, err
-		}
-		for _, id := range reached {
-			stages[id] |= point.Model.StageFlag()
-		}
-	}
-	var e ir.Entry
-	for in := range r.m.Section(Globals) {
-		first := len(e.Resources)
-		r.describeGlobal(&e, in, stages[in.Result()])
-		if _, used := stages[in.Result()]; !used && len(e.Resources) > first {
-			e.Resources[first].Unused = true
-		}
-	}
-	sortLists(&e)
-	return e, r.err
-}
-
 func (r *Reflector) describeGlobals(e *ir.Entry, ids []ID, stages uint32) {
 	for _, id := range ids {
 		r.describeGlobal(e, r.m.Def(id), stages)
 	}
 	sortLists(e)
-	e.SpecConstants = slices.CompactFunc(e.SpecConstants, func(a, b ir.SpecConstant) bool { return a.ID == b.ID })
 }
 
 func sortLists(e *ir.Entry) {
@@ -202,6 +175,7 @@ func sortLists(e *ir.Entry) {
 		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Binding, b.Binding))
 	})
 	slices.SortStableFunc(e.SpecConstants, func(a, b ir.SpecConstant) int { return cmp.Compare(a.ID, b.ID) })
+	e.SpecConstants = slices.CompactFunc(e.SpecConstants, func(a, b ir.SpecConstant) bool { return a.ID == b.ID })
 }
 
 func (r *Reflector) describeGlobal(e *ir.Entry, in Inst, stages uint32) {
@@ -213,17 +187,17 @@ func (r *Reflector) describeGlobal(e *ir.Entry, in Inst, stages uint32) {
 	if !in.Op().IsVariable() {
 		return
 	}
-	switch StorageClass(in.Word(3)) {
-	case StorageClassUniformConstant, StorageClassUniform, StorageClassStorageBuffer, StorageClassTileAttachmentQCOM:
+	switch class := StorageClass(in.Word(3)); {
+	case class.hasDescriptors():
 		if d, ok := r.descriptor(in); ok {
 			d.Stages = stages
 			e.Resources = append(e.Resources, d)
 		}
-	case StorageClassPushConstant:
+	case class == StorageClassPushConstant:
 		push := r.pushConstants(in)
 		push.Stages = stages
 		e.Resources = append(e.Resources, push)
-	case StorageClassWorkgroup:
+	case class == StorageClassWorkgroup:
 		v := r.variable(in)
 		if r.m.Decorated(r.pointee(in).element.Result(), DecorationBlock) {
 			e.FixedShared = max(e.FixedShared, v.Size) // such blocks overlay each other

@@ -91,7 +91,9 @@ func Lower(m *spv.Module, entry *ir.Entry, chip Chip) (Kernel, error) {
 	}
 	values := map[uint32]uint64{}
 	for _, s := range entry.SpecConstants {
-		values[s.ID] = s.Value
+		if s.Overridden || s.Value != s.Default { // two constants of one id may have different defaults
+			values[s.ID] = s.Value
+		}
 	}
 	c := &compiler{
 		Builder: llvm.NewBuilder(), module: m, constants: m.Evaluate(values), entry: entry, chip: chip,

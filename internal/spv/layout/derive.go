@@ -59,12 +59,6 @@ func serves(declared, wanted ir.ResourceKind) bool {
 	return wanted == declared || declared == mutable
 }
 
-// Gaps returns the set that holds e's buffers, and the gaps in it.
-func Gaps(e *ir.Entry) (set uint32, numbers []uint32) {
-	p, _ := Of(e)
-	return p.BufferSet, p.Gaps()
-}
-
 // Gaps returns the numbers below the last binding of the buffers' set that it skips.
 func (p *Pipeline) Gaps() (numbers []uint32) {
 	const mostArguments = 64 // beyond that, the numbers are no positions

@@ -140,7 +140,7 @@ func TestUnknownInstructions(t *testing.T) {
 	} {
 		data := spv.Bytes(words)
 		if words == nil {
-			call := slices.Insert(slices.Clone(m.Words), int(at), 5<<16|uint32(spv.OpExtInst), m.Def(m.Functions[0].ID).Type(), m.Bound, 1, 1)
+			call := slices.Insert(slices.Clone(m.Words), int(at), 5<<16|uint32(spv.OpExtInst), m.Def(m.Functions[0].ID).Type(), m.Bound, m.At(m.SectionEnd(spv.Extensions)).Result(), 1)
 			call[3]++
 			data = bytes.Replace(spv.Bytes(call), []byte("GLSL.std.450"), []byte(what), 1)
 		}

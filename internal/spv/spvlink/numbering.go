@@ -29,6 +29,9 @@ func isCommon(in spv.Inst) bool {
 // number numbers a unit. The names of the types in unnamed do not tell them apart.
 func (n *numbering) number(u *unit, unnamed map[spv.ID]bool) error {
 	u.ids, u.shared = make([]spv.ID, u.Bound), make([]bool, u.Bound)
+	for i := range u.EntryPoints { // reflection goes by this order to say whose the unused declarations are
+		n.own(u, u.EntryPoints[i].Function)
+	}
 	for _, section := range []spv.Section{spv.Capabilities, spv.Extensions, spv.Models, spv.Strings, spv.Processes} {
 		for in := range u.Section(section) {
 			if !isCommon(in) || n.known[string(spv.Bytes(in.Words))] != 0 {

@@ -77,7 +77,11 @@ func ours(t *testing.T, pair []*ir.Executable) (outcome, detail string) {
 	}
 	entries := decode(t, "out", out).Entries
 	for _, p := range placed {
-		if change := reflectionChange(pair[p.Input].Entries[p.OldOrdinal], entries[p.Ordinal], notices); change != "" {
+		before := pair[p.Input].Entries[p.OldOrdinal]
+		if len(entries) < len(placed) { // a link that folds an entry sweeps away what is unused
+			before.Unused = nil
+		}
+		if change := reflectionChange(before, entries[p.Ordinal], notices); change != "" {
 			return "reflection changed", change
 		}
 	}
@@ -166,6 +170,7 @@ func TestWholeCorpus(t *testing.T) {
 	validate(t, strip(t, all, nil))
 	for _, e := range decode(t, "all", all).Entries {
 		kept := keep(t, all, e.Name)
+		e.Unused = nil // which is swept away
 		if fault := judge.SPIRVFault(t, kept, "vulkan1.3"); fault != "" {
 			t.Errorf("keeping %s: %s", e.Name, fault)
 		}

@@ -17,44 +17,12 @@ func survey(image *ir.Image) (native.Survey, error) {
 	}
 	s := native.Survey{Facts: facts(m)}
 	s.Parts, s.Debug = parts(m)
-	r := spv.NewReflector(m, nil)
-	entries, err := r.Entries()
+	entries, err := spv.NewReflector(m, nil).Entries()
 	if err != nil {
 		return s, err
 	}
-	declared, err := r.Declared()
-	if err != nil {
-		return s, err
-	}
-	s.Facts = append(s.Facts, unused(&declared, entries)...)
 	s.Stats, err = stats(m, entries)
 	return s, err
-}
-
-// unused names what the module declares and no entry lists.
-func unused(declared *ir.Entry, entries []ir.Entry) (all []ir.Attribute) {
-	add := func(what, name string) {
-		all = append(all, ir.Attribute{Name: "unused", Value: strings.TrimSpace(what + " " + name)})
-	}
-	for _, r := range declared.Resources {
-		if r.Unused && r.Descriptor {
-			add(fmt.Sprintf("set %d binding %d %s", r.Set, r.Binding, r.Kind), r.Name)
-		} else if r.Unused {
-			add("push constants", r.Name)
-		}
-	}
-	read := map[uint32]bool{}
-	for i := range entries {
-		for _, c := range entries[i].SpecConstants {
-			read[c.ID] = true
-		}
-	}
-	for _, c := range declared.SpecConstants {
-		if !read[c.ID] {
-			add(fmt.Sprint("specialization constant ", c.ID), c.Name)
-		}
-	}
-	return all
 }
 
 func facts(m *spv.Module) []ir.Attribute {
