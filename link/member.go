@@ -2,10 +2,10 @@ package link
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/exelink/exelink/internal/amdgpu"
+	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/iree"
 	"github.com/exelink/exelink/internal/parallel"
@@ -65,7 +65,7 @@ func (r *rewriter) decode(j *job) (err error) {
 	if j.Foreign != "" {
 		return j.passThrough(replacement)
 	}
-	onlyStrips := r.options.Edit == nil && !j.replaced && cmp.Or(j.options.Format, j.Format) == j.Format && j.options.Runtime == ""
+	onlyStrips := r.options.Edit == nil && !j.replaced && j.options.Runtime == "" && (j.options.Format == "" || j.options.Format == catalog.Identify(j.Data))
 	if j.before, err = Decode(j.Data, &DecodeOptions{Origin: j.origin, Format: j.Format, NamesOnly: onlyStrips}); err != nil {
 		return err
 	}

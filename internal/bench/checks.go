@@ -39,6 +39,14 @@ func expect(output, what string, got, want int) error {
 	return nil
 }
 
+func smallerThan(output string, size int64) error {
+	info, err := os.Stat(output)
+	if err == nil && info.Size() >= size {
+		err = fmt.Errorf("%s has %d bytes", output, info.Size())
+	}
+	return err
+}
+
 // mentions checks that a word occurs at least n times, or never if n is 0.
 func mentions(word string, n int) func(string) error {
 	return func(output string) error {

@@ -59,6 +59,7 @@ var jobs = []job{
 	{"reflect 1,000 entries", "spirv-cross", "3×", reflectModule},
 	{"merge rocSPARSE, stripped", "cat", "0.5×, heap under 200 MB", mergeLibrary("--strip")},
 	{"merge rocSPARSE with DWARF", "cat", "", mergeLibrary("")},
+	{"keep 12 kernels of rocSPARSE", "cat", "a file under 1 MB", keepADozen},
 	{"list a 2 GB module", "cp", "heap under 64 MB", onWeights("exelink list", mentions("dispatch", 1))},
 	{"strip a 2 GB module", "cp", "about 1×, heap under 64 MB", onWeights("exelink strip -o OUT", accepts("unzip", "-tq"))},
 }
@@ -117,6 +118,21 @@ func mergeLibrary(flag string) func() (command, command, []string, error) {
 		path, members, err := library("librocsparse0")
 		return writing("ours.hsaco", loads(sparseKernels), "exelink merge -o OUT --target "+sparseTarget+" "+flag, path), command{}, members, err
 	}
+}
+
+func keepADozen() (ours, theirs command, copied []string, err error) {
+	path, members, err := library("librocsparse0")
+	if err != nil {
+		return ours, theirs, nil, err
+	}
+	listing, err := printed(append([]string{"exelink", "list"}, members...)...)
+	lines, args := strings.Split(string(listing), "\n"), []string{path}
+	for i := range 12 {
+		line := lines[i*len(lines)/12]
+		args = append(args, "--keep="+line[strings.LastIndex(line, " ")+1:])
+	}
+	check := func(output string) error { return errors.Join(loads(12)(output), smallerThan(output, 1e6)) }
+	return writing("ours.hsaco", check, "exelink merge -o OUT --strip --target "+sparseTarget, args...), command{}, members, err
 }
 
 func onWeights(words string, check func(string) error) func() (command, command, []string, error) {

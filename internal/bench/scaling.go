@@ -17,7 +17,7 @@ import (
 
 // In these, ALL is n files of one entry, ONE is their merge, and OUT is the output.
 var scaledVerbs = []string{
-	"merge ALL -o OUT", "strip ONE -o OUT", "rename ONE --prefix p_ -o OUT", "convert ONE --to FORMAT -o OUT", "convert ONE --drop *0_* -o OUT",
+	"merge ALL -o OUT", "strip ONE -o OUT", "rename ONE --prefix p_ -o OUT", "convert ONE --to FORMAT -o OUT", "convert ONE --drop copy1* -o OUT",
 	"extract ONE --images -o OUT", "list -l ONE", "info ONE", "diff ONE ONE", "verify ONE",
 }
 
