@@ -84,6 +84,9 @@ func describe(data []byte) (what, remedy string) {
 		if h.Machine == elf.EM_CUDA {
 			return "this is an NVIDIA cubin", formats
 		}
+		if h.Type == elf.ET_REL && (bytes.Contains(data, []byte("__CLANG_OFFLOAD_BUNDLE__")) || bytes.Contains(data, []byte(".llvm.offloading"))) {
+			return "this is a host object whose device code is not linked yet, as -fgpu-rdc leaves it", "link the program or library first, and name that"
+		}
 		return fmt.Sprintf("this is a host ELF file (%v) with no GPU code that exelink reads", h.Machine), "name a code object, or a HIP library that has a .hip_fatbin section"
 	}
 	if len(data) < 20 && !isText(data) {
