@@ -138,3 +138,18 @@ func TestATableThatListsAKernelTwiceFoldsIntoItself(t *testing.T) {
 		t.Errorf("ordinals %v, error %v", ordinals, err)
 	}
 }
+
+func TestUnlistedKernelsDoNotKeepAFoldedCopy(t *testing.T) {
+	subset := func() *ir.Executable {
+		x := decodeAll(t, fixtures, "many")[0]
+		x.Entries = x.Entries[:1]
+		return x
+	}
+	out, _, err := tryMerge(t, []*ir.Executable{subset(), subset()}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if names := entryNames(t, out); !slices.Equal(names, []string{"k_m1", "k_m2", "k_m3", "k_m4"}) {
+		t.Errorf("kernels: %q", names)
+	}
+}

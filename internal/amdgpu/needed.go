@@ -21,7 +21,7 @@ func (l *linker) keepNeededInputs() {
 	}
 	l.chooseWinners(slices.Concat(needed, idle))
 	for _, in := range idle {
-		// Only its kernels were folded away; the host may still ask for its variables.
+		// Only its kernels were folded away; the host may still ask for its other symbols.
 		if !in.optional && l.winsAnySymbol(in) || len(needed) == 0 {
 			in.needed, needed = true, append(needed, in)
 		}
@@ -42,22 +42,13 @@ func (l *linker) keepNeededInputs() {
 }
 
 func (in *input) neededInItself() bool {
-	if !in.optional && (!slices.Contains(in.fates, dropped) || in.keepsAnEntry()) {
+	if !in.optional && (!slices.Contains(in.fates, dropped) || slices.Contains(in.fates, listed)) {
 		return true
 	}
 	// A constructor can set a variable that another input reads.
 	constructs := slices.ContainsFunc(in.kernels, func(k kernel) bool { return !k.launchable() })
 	for i := 0; constructs && i < len(in.relas); i++ {
 		if s := &in.symbols[in.relas[i].Symbol]; in.relas[i].Symbol != 0 && (undefined(s) || weak(s)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (in *input) keepsAnEntry() bool {
-	for i := range in.kernels {
-		if in.stays(i) && in.kernels[i].launchable() {
 			return true
 		}
 	}
