@@ -220,6 +220,9 @@ func (o *object) bytesOf(s *elfedit.Symbol) []byte {
 func (o *object) locateKernels() error {
 	for i := range o.kernels {
 		k := &o.kernels[i]
+		if strings.ContainsRune(k.name, 0) {
+			return diag.Corruptf("metadata", k.offset, "the kernel name %q holds a NUL, which no symbol can", k.name)
+		}
 		k.descriptor = o.globals[k.symbol]
 		descriptor := &o.symbols[k.descriptor]
 		raw := o.bytesOf(descriptor)
