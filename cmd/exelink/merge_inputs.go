@@ -83,7 +83,10 @@ func (m *combination) membersOf(operand int) ([]input, error) {
 	}
 	if len(inputs) == 0 && len(m.targets) > 0 {
 		var targets []string
-		for member := range link.Walk(data, nil) {
+		for member, err := range link.Walk(data, nil) {
+			if err != nil {
+				return nil, err
+			}
 			targets = append(targets, member.Target)
 		}
 		return nil, errNoSuchTarget(m.targets, targets)
