@@ -55,6 +55,8 @@ func checkRequirements(t *testing.T, script string) {
 		case "shared":
 			judge.Shared(t, words[1])
 		case "kernels":
+			judge.Tool(t, "python3")
+			judge.Tool(t, "llvm-nm-19")
 			judge.Installed(t, "rocr")
 			judge.Installed(t, "comgr")
 		}

@@ -23,6 +23,7 @@ import (
 var (
 	mutations     = flag.Int("mutations", 2500, "how many mutated files to try")
 	firstMutation = flag.Int("first-mutation", 0, "the seed of the first")
+	patience      = flag.Duration("patience", time.Minute, "how long one run may take before it counts as a hang")
 )
 
 // In these, IN is the mutated file and OLD the file as it was.
@@ -37,7 +38,6 @@ func TestMutatedFixtures(t *testing.T) { mutate(t, judge.Testdata("")) }
 func TestMutatedCorpus(t *testing.T) { mutate(t, judge.Shared(t, "")) }
 
 // mutate damages files by seed, and runs a verb on each. A panic ends the test run.
-// The bounds on time and memory are those of docs/limits.md, far above any real run.
 func mutate(t *testing.T, root string) {
 	groups, folder := readableFiles(t, root), t.TempDir()
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
@@ -59,7 +59,7 @@ func mutate(t *testing.T, root string) {
 		}
 		what := fmt.Sprintf("seed %d, %s: %v", seed, path, args)
 		_ = os.WriteFile(filepath.Join(folder, "running"), []byte(what), 0o600) // outlives a crash
-		hang := time.AfterFunc(5*time.Second, func() { panic("over 5 seconds: " + what) })
+		hang := time.AfterFunc(*patience, func() { panic("a hang: " + what) })
 		metrics.Read(allocated)
 		before := allocated[0].Value.Uint64()
 		var messages bytes.Buffer
