@@ -78,7 +78,7 @@ func overrides(e *ir.Entry) map[uint32]uint64 {
 }
 
 // groupEntries gives each image a group, or several if its entries disagree on a
-// value. Each of those has a copy of the image, without the others' entry points.
+// value.
 func groupEntries(images []*ir.Image, entries []ir.Entry, storage Storage) ([]*group, error) {
 	byImage := map[*ir.Image][]*ir.Entry{}
 	for i := range entries {
@@ -95,9 +95,9 @@ func groupEntries(images []*ir.Image, entries []ir.Entry, storage Storage) ([]*g
 		}
 		groups[i] = []*group{{image: new(*images[i]), module: m, entries: byImage[images[i]]}}
 		if storage != PerEntry && disagree(byImage[images[i]]) {
-			groups[i] = groups[i][0].split()
+			groups[i], err = groups[i][0].split()
 		}
-		return nil
+		return diag.In(images[i].Origin, err)
 	})
 	return slices.Concat(groups...), err
 }
@@ -137,32 +137,6 @@ func disagree(entries []*ir.Entry) bool {
 			return set && value != c.Value && c.Type != ""
 		})
 	})
-}
-
-func (g *group) split() []*group {
-	var groups []*group
-	byValues := map[string]*group{}
-	for _, e := range g.entries {
-		key := fmt.Sprint(overrides(e))
-		if byValues[key] == nil {
-			byValues[key] = &group{image: new(*g.image), module: g.module}
-			groups = append(groups, byValues[key])
-		}
-		byValues[key].entries = append(byValues[key].entries, e)
-	}
-	for _, part := range groups {
-		own := map[native.Key]bool{}
-		for _, e := range part.entries {
-			own[native.KeyOf(e)] = true
-		}
-		part.image.Dropped = nil
-		for i := range g.module.EntryPoints {
-			if key := keyOf(&g.module.EntryPoints[i]); !own[key] {
-				part.image.Dropped = append(part.image.Dropped, ir.Entry{Name: key.Name, Stage: key.Stage})
-			}
-		}
-	}
-	return groups
 }
 
 // rewrite writes into the module the new ids, and the values that have no other place.
