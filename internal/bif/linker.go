@@ -2,6 +2,7 @@ package bif
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/exelink/exelink/internal/diag"
@@ -205,6 +206,9 @@ func strip(image *ir.Image, s native.Strip) ([]byte, []ir.Notice, error) {
 	return data, p.whatStripLeaves(s), err
 }
 
+// absolutePath finds one as an option's value, spelled for Unix or for Windows.
+const absolutePath = `(?:-I|[ ="])((?:/|[A-Za-z]:[\\/])\w[^ "]*)`
+
 // whatStripLeaves warns of what was asked for and is out of reach.
 func (p *Program) whatStripLeaves(s native.Strip) (notices []ir.Notice) {
 	if s.Sources && p.Flavour == ir.AMDIL && slices.ContainsFunc(p.kernels, (*kernel).hasIL) {
@@ -212,6 +216,9 @@ func (p *Program) whatStripLeaves(s native.Strip) (notices []ir.Notice) {
 	}
 	if left := p.debugData(); (s.RemapPath != nil || s.Locations) && len(left) > 0 {
 		notices = append(notices, diag.Warnf("not-inspected", p.origin, "could not look inside %s, which may still hold paths; strip --sources --debug removes such data whole", summarise(left)))
+	}
+	if path := regexp.MustCompile(absolutePath).FindSubmatch(p.Options()); path != nil && (s.RemapPath != nil || s.Locations) {
+		notices = append(notices, diag.Warnf("not-inspected", p.origin, "its compile options stay, because a driver reads them, and they hold the path %q; change them with `exelink replace --symbol %s=FILE`", path[1], p.optionsSymbol()))
 	}
 	if inner, err := elfedit.Parse(p.contents(TextSection)); s.Debug && p.Flavour == ir.CPU && err == nil && inner.Index(".debug_info") != 0 {
 		notices = append(notices, diag.Warnf("not-inspected", p.origin, "the x86 object in .text keeps its DWARF; extract that section, strip it with objcopy and put it back"))
