@@ -103,10 +103,11 @@ func (r *runner) run(tool string, input []byte, args ...string) []byte {
 	return stdout.Bytes()
 }
 
-var (
-	undefinedSymbol = regexp.MustCompile(`undefined (?:hidden |protected )?symbol: (.*)`)
-	unknownChip     = regexp.MustCompile(`invalid target ID|unknown target CPU|not a recognized processor`)
-	release         = regexp.MustCompile(`(?:clang|LLVM) version (\d+)`)
+// What to look for in a tool's output.
+const (
+	undefinedSymbol = `undefined (?:hidden |protected )?symbol: (.*)`
+	unknownChip     = `invalid target ID|unknown target CPU|not a recognized processor`
+	release         = `(?:clang|LLVM) version (\d+)`
 )
 
 // explain turns a tool's failure into an error with a remedy.
@@ -117,7 +118,7 @@ func (t *toolchain) explain(r *runner, u *unit) error {
 		what += fmt.Sprintf(" and %d more", len(u.entries)-1)
 	}
 	var undefined []string
-	for _, match := range undefinedSymbol.FindAllStringSubmatch(r.stderr, -1) {
+	for _, match := range regexp.MustCompile(undefinedSymbol).FindAllStringSubmatch(r.stderr, -1) {
 		undefined = append(undefined, strconv.Quote(match[1]))
 	}
 	switch {
@@ -127,12 +128,12 @@ func (t *toolchain) explain(r *runner, u *unit) error {
 		return diag.Errorf(diag.Unresolved, "the code uses %s, which neither it nor ROCm's device libraries define; merge it with the module that does", strings.Join(undefined, ", "))
 	}
 	probe := runner{ctx: r.ctx, folder: r.folder}
-	if match := release.FindSubmatch(probe.run(r.tool, nil, "--version")); match != nil {
+	if match := regexp.MustCompile(release).FindSubmatch(probe.run(r.tool, nil, "--version")); match != nil {
 		if number, _ := strconv.Atoi(string(match[1])); number < oldestRelease {
-			return diag.Errorf(diag.Tool, "%s is from LLVM %d, which is too old; install the packages clang-19, lld-19 and llvm-19", r.tool, number)
+			return diag.Errorf(diag.Tool, "%s is from LLVM %d, which is too old; install the packages clang-19 and lld-19, and for OpenCL llvm-19 and llvm-spirv-19", r.tool, number)
 		}
 	}
-	if unknownChip.MatchString(r.stderr) {
+	if regexp.MustCompile(unknownChip).MatchString(r.stderr) {
 		return diag.Errorf(diag.Tool, "%s does not know %s; name a newer clang with --clang", r.tool, t.Target)
 	}
 	return diag.Errorf(diag.Tool, "%s failed on %s: %s; check the module with spirv-val, and that the tools are from LLVM 19", r.tool, what, complaint(r))

@@ -193,6 +193,33 @@ func TestBeyondLavapipe(t *testing.T) {
 	compare(t, "on gfx90a", emulateShader(t, compile(t, "gfx90a", 0, e)[0], d)[exactOut], want, 0)
 }
 
+func TestRareInstructions(t *testing.T) {
+	t.Parallel()
+	const infinity = 0x7c00
+	cases := []struct {
+		x, quantized     float32
+		toZero, up, down uint32 // as halves
+	}{
+		{1, 1, 0x3c00, 0x3c00, 0x3c00},
+		{1 + 0x1p-12, 1, 0x3c00, 0x3c01, 0x3c00},
+		{-1 - 0x3p-12, -1 - 0x1p-10, 0xbc00, 0xbc00, 0xbc01},
+		{1e6, float32(math.Inf(1)), infinity - 1, infinity, infinity - 1},
+		{0x3p-25, 0, 1, 2, 1},
+		{-1e-20, float32(math.Copysign(0, -1)), 0x8000, 0x8000, 0x8001},
+	}
+	e, d := shader{name: "rare", oneGroup: true}.prepare(t)
+	var want []byte
+	for i := range uint32(64) {
+		c := cases[int(i)%len(cases)]
+		le.PutUint32(d.Buffers[floatsIn].Data[4*i:], math.Float32bits(c.x))
+		for _, word := range []uint32{(i + 3) % 64, i&^3 | (i+3)&3, i | 1, 8*i - 10, math.Float32bits(c.quantized), c.toZero, c.up, c.down} {
+			want = le.AppendUint32(want, word)
+		}
+	}
+	compare(t, "on the host", runOnHost(t, e, 11, d)[exactOut], want, 0)
+	compare(t, "on gfx90a", emulateShader(t, compile(t, "gfx90a", 0, e)[0], d)[exactOut], want, 0)
+}
+
 // Before version 5, the number of workgroups is not among the hidden arguments.
 func TestCodeObjectVersion4(t *testing.T) {
 	t.Parallel()

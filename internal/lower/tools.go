@@ -98,7 +98,7 @@ func home(tool string) string {
 func (t *toolchain) findDeviceLibs() error {
 	roots := []string{t.DeviceLibs}
 	if t.DeviceLibs == "" {
-		roots = []string{os.Getenv("HIP_DEVICE_LIB_PATH"), os.Getenv("ROCM_PATH")}
+		roots = []string{os.Getenv("HIP_DEVICE_LIB_PATH"), os.Getenv("ROCM_PATH"), os.Getenv("CONDA_PREFIX")}
 		for _, tool := range []string{t.clang, t.translator} {
 			if tool != "" {
 				roots = append(roots, filepath.Dir(home(tool)))

@@ -2,26 +2,25 @@ package opencl
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 )
 
 var (
-	global = regexp.MustCompile(`@(?:"\d+"|[-\w$.]+)`)
+	global = pattern(`@(?:"\d+"|[-\w$.]+)`)
 	// mangled is a built-in's name up to its own letters. Its parameters follow those.
-	mangled        = regexp.MustCompile(`^@_Z(\d{1,3})`)
+	mangled        = pattern(`^@_Z(\d{1,3})`)
 	pointerSpaces  = strings.NewReplacer("PU3AS4", "PU3AS0", "PU3AS2", "PU3AS4", "PU3AS", "PU3AS", "P", "PU3AS0")
 	intrinsicTypes = strings.NewReplacer(".p4", ".p0", ".p2", ".p4")
-	declaration    = regexp.MustCompile(`(?m)^declare [^@\n]*(@[-\w$.]+)\(`)
+	declaration    = pattern(`(?m)^declare [^@\n]*(@[-\w$.]+)\(`)
 )
 
 // findBuiltIns gives each function that the module declares the name that the device
 // libraries or LLVM have for it, which spells out the address spaces of its pointers.
 func (a *adapter) findBuiltIns(text string) {
-	for _, match := range declaration.FindAllStringSubmatch(text, -1) {
+	for _, match := range declaration().FindAllStringSubmatch(text, -1) {
 		name := match[1]
-		if start := mangled.FindStringSubmatch(name); start != nil {
+		if start := mangled().FindStringSubmatch(name); start != nil {
 			letters, _ := strconv.Atoi(start[1])
 			end := min(len(start[0])+letters, len(name))
 			a.renamed[name] = name[:end] + pointerSpaces.Replace(name[end:])
@@ -29,29 +28,29 @@ func (a *adapter) findBuiltIns(text string) {
 		switch {
 		case strings.HasPrefix(name, "@llvm."):
 			a.renamed[name] = intrinsicTypes.Replace(name)
-		case asyncCopy.MatchString(name):
+		case asyncCopy().MatchString(name):
 			a.renamed[name] += shimSuffix
 		}
 	}
 }
 
 func (a *adapter) rename(line string) string {
-	return global.ReplaceAllStringFunc(line, func(name string) string { return cmp.Or(a.renamed[name], name) })
+	return global().ReplaceAllStringFunc(line, func(name string) string { return cmp.Or(a.renamed[name], name) })
 }
 
-var asyncCopy = regexp.MustCompile(`^@_Z\d+async_work_group_\w+9ocl_event$`)
+var asyncCopy = pattern(`^@_Z\d+async_work_group_\w+9ocl_event$`)
 
 const shimSuffix = ".shim"
 
 // declare writes a declaration once, as two built-ins may have come to share a name.
 func (a *adapter) declare(line string) {
-	name := global.FindString(line)
+	name := global().FindString(line)
 	if a.declared[name] {
 		return
 	}
 	a.declared[name] = true
 	switch library, isShim := strings.CutSuffix(name, shimSuffix); {
-	case isShim && asyncCopy.MatchString(library):
+	case isShim && asyncCopy().MatchString(library):
 		a.writeShim(parseFunction(line), library)
 	case name == "@printf":
 		// LLVM turns printf into calls of this, but only after it has chosen what to link.

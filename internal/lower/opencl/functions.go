@@ -3,7 +3,6 @@ package opencl
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,17 +20,17 @@ type function struct {
 }
 
 var (
-	linkage    = regexp.MustCompile(`^(?:define|declare)(?: (?:internal|private|linkonce_odr|linkonce|weak_odr|weak|available_externally|dso_local|hidden|protected))* `)
-	local      = regexp.MustCompile(`%(?:"\d+"|[-\w$.]+)`)
-	indirect   = regexp.MustCompile(` (byval|sret)\(((?:[^()]|\([^()]*\))*)\)`)
-	alignment  = regexp.MustCompile(` align \d+`)
-	allocation = regexp.MustCompile(`^  (%\S+) = (alloca .*, align \d+)`)
-	kernelData = regexp.MustCompile(` !(kernel_arg_\w+|reqd_work_group_size|work_group_size_hint|vec_type_hint) (!\d+)`)
-	sizes      = regexp.MustCompile(`i32 (\d+)`)
+	linkage    = pattern(`^(?:define|declare)(?: (?:internal|private|linkonce_odr|linkonce|weak_odr|weak|available_externally|dso_local|hidden|protected))* `)
+	local      = pattern(`%(?:"\d+"|[-\w$.]+)`)
+	indirect   = pattern(` (byval|sret)\(((?:[^()]|\([^()]*\))*)\)`)
+	alignment  = pattern(` align \d+`)
+	allocation = pattern(`^  (%\S+) = (alloca .*, align \d+)`)
+	kernelData = pattern(` !(kernel_arg_\w+|reqd_work_group_size|work_group_size_hint|vec_type_hint) (!\d+)`)
+	sizes      = pattern(`i32 (\d+)`)
 )
 
 func parseFunction(line string) *function {
-	result, after, _ := strings.Cut(linkage.ReplaceAllString(line, ""), "@")
+	result, after, _ := strings.Cut(linkage().ReplaceAllString(line, ""), "@")
 	name, after, _ := strings.Cut(after, "(")
 	f := &function{result: result, name: "@" + name, copies: map[string]string{}}
 	depth, start := 0, 0
@@ -52,12 +51,12 @@ func parseFunction(line string) *function {
 	return f
 }
 
-var kernelDefinition = regexp.MustCompile(`(?m)^define [^@\n]*spir_kernel [^@\n]*(@[^(\n]+)\(`)
+var kernelDefinition = pattern(`(?m)^define [^@\n]*spir_kernel [^@\n]*(@[^(\n]+)\(`)
 
 // findKernels makes every kernel an ordinary function of another name, since one
 // kernel may call another. Those that are wanted get a wrapper under their own.
 func (a *adapter) findKernels(text string, wanted []string) {
-	for i, match := range kernelDefinition.FindAllStringSubmatch(text, -1) {
+	for i, match := range kernelDefinition().FindAllStringSubmatch(text, -1) {
 		body := fmt.Sprintf(`@"exelink.kernel.%d"`, i)
 		a.renamed[match[1]] = body
 		if slices.Contains(wanted, a.plain(match[1][1:])) {
@@ -79,7 +78,7 @@ func (a *adapter) startFunction(line string) {
 		attributes += " alwaysinline"
 	}
 	for _, p := range f.parameters {
-		if match := indirect.FindStringSubmatch(p); match != nil && match[1] == "byval" {
+		if match := indirect().FindStringSubmatch(p); match != nil && match[1] == "byval" {
 			name, own, kind := p[strings.LastIndexByte(p, ' ')+1:], a.newLocal(), match[2]
 			f.copies[name] = own
 			f.prologue = append(f.prologue, a.allocate(own, "alloca "+kind+alignedLike(p)),
@@ -87,11 +86,11 @@ func (a *adapter) startFunction(line string) {
 		}
 	}
 	a.function = f
-	a.write("define internal %s%s(%s) %s {", f.result, f.name, indirect.ReplaceAllString(strings.Join(f.parameters, ", "), ""), attributes)
+	a.write("define internal %s%s(%s) %s {", f.result, f.name, indirect().ReplaceAllString(strings.Join(f.parameters, ", "), ""), attributes)
 }
 
 func alignedLike(parameter string) string {
-	if align := alignment.FindString(parameter); align != "" {
+	if align := alignment().FindString(parameter); align != "" {
 		return "," + align
 	}
 	return ""
@@ -115,12 +114,12 @@ func (a *adapter) instruction(line string) {
 		f.prologue = nil
 	}
 	if len(f.copies) > 0 {
-		line = local.ReplaceAllStringFunc(line, func(name string) string { return cmp.Or(f.copies[name], name) })
+		line = local().ReplaceAllStringFunc(line, func(name string) string { return cmp.Or(f.copies[name], name) })
 	}
-	if match := allocation.FindStringSubmatch(line); match != nil {
+	if match := allocation().FindStringSubmatch(line); match != nil {
 		line = a.allocate(match[1], match[2])
 	}
-	a.write("%s", indirect.ReplaceAllString(a.respellLocalCasts(line), ""))
+	a.write("%s", indirect().ReplaceAllString(a.respellLocalCasts(line), ""))
 }
 
 // writeKernel writes the kernel that calls f. A struct stays in the argument segment.
@@ -129,18 +128,18 @@ func (a *adapter) writeKernel(name string, f *function) {
 	var casts string
 	for _, p := range f.parameters {
 		argument := p
-		if match := indirect.FindStringSubmatch(p); match != nil {
+		if match := indirect().FindStringSubmatch(p); match != nil {
 			name, generic := p[strings.LastIndexByte(p, ' ')+1:], a.newLocal()
-			p, argument = fmt.Sprintf("ptr addrspace(4) byref(%s)%s %s", match[2], alignment.FindString(p), name), "ptr "+generic
+			p, argument = fmt.Sprintf("ptr addrspace(4) byref(%s)%s %s", match[2], alignment().FindString(p), name), "ptr "+generic
 			casts += fmt.Sprintf("  %s = addrspacecast ptr addrspace(4) %s to ptr\n", generic, name)
 		}
 		parameters, arguments = append(parameters, p), append(arguments, argument)
 	}
 	var attributes, metadata string
-	for _, match := range kernelData.FindAllStringSubmatch(f.rest, -1) {
+	for _, match := range kernelData().FindAllStringSubmatch(f.rest, -1) {
 		if metadata += match[0]; match[1] == "reqd_work_group_size" {
 			items := 1
-			for _, size := range sizes.FindAllStringSubmatch(a.nodes[match[2]], -1) {
+			for _, size := range sizes().FindAllStringSubmatch(a.nodes[match[2]], -1) {
 				n, _ := strconv.Atoi(size[1])
 				items *= n
 			}

@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 )
 
@@ -13,9 +12,9 @@ import (
 const localNull = "addrspacecast (ptr null to ptr addrspace(3))"
 
 var (
-	nullOperand = regexp.MustCompile(`(ptr addrspace\(3\) (?:[%@][^ ]+, )?)null\b`)
-	toNumber    = regexp.MustCompile(`^(  \S+ = ptrtoint )(ptr addrspace\(3\) .*)( to i\d+.*)$`)
-	fromNumber  = regexp.MustCompile(`^(  \S+ = )(inttoptr .* to ptr) addrspace\(3\)(?:, !.*)?$`)
+	nullOperand = pattern(`(ptr addrspace\(3\) (?:[%@][^ ]+, )?)null\b`)
+	toNumber    = pattern(`^(  \S+ = ptrtoint )(ptr addrspace\(3\) .*)( to i\d+.*)$`)
+	fromNumber  = pattern(`^(  \S+ = )(inttoptr .* to ptr) addrspace\(3\)(?:, !.*)?$`)
 )
 
 func respellLocalConstants(line string) string {
@@ -23,7 +22,7 @@ func respellLocalConstants(line string) string {
 	if strings.Contains(line, "= phi "+pointer) {
 		line = strings.ReplaceAll(line, "[ null,", "[ "+localNull+",")
 	}
-	line = nullOperand.ReplaceAllString(line, "${1}"+localNull)
+	line = nullOperand().ReplaceAllString(line, "${1}"+localNull)
 	for {
 		before, after, found := strings.Cut(line, opening+pointer)
 		to := strings.LastIndex(after[:closing(after)], " to ")
@@ -51,10 +50,10 @@ func closing(text string) int {
 }
 
 func (a *adapter) respellLocalCasts(line string) string {
-	if match := toNumber.FindStringSubmatch(line); match != nil {
+	if match := toNumber().FindStringSubmatch(line); match != nil {
 		return fmt.Sprintf("  %s = addrspacecast %s to ptr\n%sptr %[1]s%[4]s", a.newLocal(), match[2], match[1], match[3])
 	}
-	if match := fromNumber.FindStringSubmatch(line); match != nil {
+	if match := fromNumber().FindStringSubmatch(line); match != nil {
 		return fmt.Sprintf("  %s = %s\n%saddrspacecast ptr %[1]s to ptr addrspace(3)", a.newLocal(), match[2], match[1])
 	}
 	return line

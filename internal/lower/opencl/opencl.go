@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 type adapter struct {
@@ -27,13 +28,18 @@ type adapter struct {
 	out      strings.Builder
 }
 
-var metadataNode = regexp.MustCompile(`(?m)^(!\d+) = (.*)$`)
+// pattern compiles an expression on first use, which spares every other command's start.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var metadataNode = pattern(`(?m)^(!\d+) = (.*)$`)
 
 // Adapt returns a module without a target, in which only the named kernels are exported.
 func Adapt(text string, kernels []string) string {
 	a := adapter{nodes: map[string]string{}, renamed: map[string]string{}, exports: map[string]string{}, declared: map[string]bool{}}
 	text = a.hide(strings.ReplaceAll(text, `!"Debug Info Version", i32 3}`, `!"Debug Info Version", i32 0}`)) // which makes LLVM drop it
-	for _, node := range metadataNode.FindAllStringSubmatch(text, -1) {
+	for _, node := range metadataNode().FindAllStringSubmatch(text, -1) {
 		a.nodes[node[1]] = node[2]
 	}
 	a.findBuiltIns(text)
@@ -63,7 +69,7 @@ func (a *adapter) adapt(line string) {
 		a.declare(line)
 	case word == "attributes":
 		// Nothing marks the functions that reach a barrier, so all count as such.
-		a.write("%s", strings.Replace(hindrances.ReplaceAllString(line, ""), "{", "{ convergent", 1))
+		a.write("%s", strings.Replace(hindrances().ReplaceAllString(line, ""), "{", "{ convergent", 1))
 	case strings.HasPrefix(word, "@"):
 		a.write("%s", variable(line))
 	default:
@@ -73,23 +79,23 @@ func (a *adapter) adapt(line string) {
 
 var (
 	conventions  = strings.NewReplacer(" spir_func ", " ", " spir_kernel ", " ")
-	hindrances   = regexp.MustCompile(` (noinline|optnone)\b`)
+	hindrances   = pattern(` (noinline|optnone)\b`)
 	spaces       = strings.NewReplacer(" addrspace(4)", "", " addrspace(2)", " addrspace(4)")
-	needlessCast = regexp.MustCompile(`addrspacecast( \(?ptr [^a ][^ ]* to ptr(?:$|[,)]))`)
+	needlessCast = pattern(`addrspacecast( \(?ptr [^a ][^ ]* to ptr(?:$|[,)]))`)
 )
 
 func moveAddressSpaces(line string) string {
 	if !strings.Contains(line, "addrspace") {
 		return line
 	}
-	return respellLocalConstants(needlessCast.ReplaceAllString(spaces.Replace(line), "bitcast$1"))
+	return respellLocalConstants(needlessCast().ReplaceAllString(spaces.Replace(line), "bitcast$1"))
 }
 
-var exported = regexp.MustCompile(`^(\S+ = )(?:common |linkonce_odr |weak_odr |dso_local )*((?:(?:local_)?unnamed_addr )?addrspace\((\d)\) )`)
+var exported = pattern(`^(\S+ = )(?:common |linkonce_odr |weak_odr |dso_local )*((?:(?:local_)?unnamed_addr )?addrspace\((\d)\) )`)
 
 // variable hides constants, which could clash in a link. Others stay for a launcher to find.
 func variable(line string) string {
-	match := exported.FindStringSubmatch(line)
+	match := exported().FindStringSubmatch(line)
 	if match == nil || strings.HasPrefix(line, "@llvm.") {
 		return line
 	}

@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 )
@@ -12,14 +11,14 @@ type quotes struct {
 }
 
 var (
-	quoted  = regexp.MustCompile(`"[^"\n]*"`) // llvm-dis writes a quote within quotes as \22
-	escaped = regexp.MustCompile(`\\(\\|[0-9A-F]{2})`)
+	quoted  = pattern(`"[^"\n]*"`) // llvm-dis writes a quote within quotes as \22
+	escaped = pattern(`\\(\\|[0-9A-F]{2})`)
 )
 
 // hide gives equal parts the same number.
 func (q *quotes) hide(text string) string {
 	numbers := map[string]int{}
-	return quoted.ReplaceAllStringFunc(text, func(part string) string {
+	return quoted().ReplaceAllStringFunc(text, func(part string) string {
 		if _, known := numbers[part]; !known {
 			numbers[part], q.texts = len(q.texts), append(q.texts, part)
 		}
@@ -28,7 +27,7 @@ func (q *quotes) hide(text string) string {
 }
 
 func (q *quotes) restore(text string) string {
-	return quoted.ReplaceAllStringFunc(text, func(number string) string {
+	return quoted().ReplaceAllStringFunc(text, func(number string) string {
 		if i, err := strconv.Atoi(strings.Trim(number, `"`)); err == nil && uint(i) < uint(len(q.texts)) {
 			return q.texts[i]
 		}
@@ -38,7 +37,7 @@ func (q *quotes) restore(text string) string {
 
 // plain returns what a name, quoted or not, spells.
 func (q *quotes) plain(name string) string {
-	return escaped.ReplaceAllStringFunc(strings.Trim(q.restore(name), `"`), func(escape string) string {
+	return escaped().ReplaceAllStringFunc(strings.Trim(q.restore(name), `"`), func(escape string) string {
 		if n, err := strconv.ParseUint(escape[1:], 16, 8); err == nil {
 			return string([]byte{byte(n)})
 		}
