@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/exelink/exelink/formats/rocm"
 	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
@@ -23,6 +24,7 @@ type job struct {
 	before, after *ir.Executable // nil for a foreign member
 	replaced      bool
 	removed       bool
+	onlyStrips    bool
 	// source is a file that holds exactly after, if there is one.
 	source []byte
 
@@ -65,8 +67,8 @@ func (r *rewriter) decode(j *job) (err error) {
 	if j.Foreign != "" {
 		return j.passThrough(replacement)
 	}
-	onlyStrips := r.options.Edit == nil && !j.replaced && j.options.Runtime == "" && (j.options.Format == "" || j.options.Format == catalog.Identify(j.Data))
-	if j.before, err = Decode(j.Data, &DecodeOptions{Origin: j.origin, Format: j.Format, NamesOnly: onlyStrips}); err != nil {
+	j.onlyStrips = r.options.Edit == nil && !j.replaced && j.options.Runtime == "" && (j.options.Format == "" || j.options.Format == catalog.Identify(j.Data))
+	if j.before, err = Decode(j.Data, &DecodeOptions{Origin: j.origin, Format: j.Format, NamesOnly: j.onlyStrips}); err != nil {
 		return err
 	}
 	j.after, j.source = j.before, j.Data
@@ -130,6 +132,13 @@ func (r *rewriter) encode(j *job) error {
 	if j.before == nil || j.removed {
 		return nil
 	}
+	if strip := j.options.Strip.native(); j.onlyStrips && strip.Any() && j.before.Format == rocm.HSACO && !j.wantsOtherTarget() {
+		// A bare code object has no table, so it need never be in one piece.
+		out, notices, err := amdgpu.Strip(j.before.Images[0], strip)
+		j.written, j.notices = rocm.HSACO, append(j.notices, notices...)
+		j.setOutput(out)
+		return err
+	}
 	if strip := j.options.Strip; strip != nil {
 		if err := j.take(Strip(j.after, strip)); err != nil {
 			return err
@@ -150,10 +159,14 @@ func (r *rewriter) encode(j *job) error {
 		}
 		j.notices = append(j.notices, notices...)
 	}
+	j.setOutput(out)
+	return nil
+}
+
+func (j *job) setOutput(out wire.Rope) {
 	if out.Len() != uint64(len(j.Data)) || !bytes.Equal(out.Bytes(), j.Data) {
 		j.out = &out
 	}
-	return nil
 }
 
 // wantsOtherTarget leaves it to Emit to judge a target that is not spelled like the code's.

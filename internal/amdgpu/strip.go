@@ -8,6 +8,7 @@ import (
 	"github.com/exelink/exelink/internal/dwarf"
 	"github.com/exelink/exelink/internal/elfedit"
 	"github.com/exelink/exelink/internal/native"
+	"github.com/exelink/exelink/internal/wire"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -25,21 +26,28 @@ func stripSymbol(s *elfedit.Symbol, strip native.Strip) bool {
 	return !strip.Debug
 }
 
-// stripImage leaves every loaded byte where it is, if the file's order allows that.
 func stripImage(image *ir.Image, strip native.Strip) ([]byte, []ir.Notice, error) {
+	code, notices, err := Strip(image, strip)
+	return code.Bytes(), notices, err
+}
+
+// Strip is Linker.Strip without a copy of what stays. It leaves every loaded byte
+// where it is, if the file's order allows that.
+func Strip(image *ir.Image, strip native.Strip) (wire.Rope, []ir.Notice, error) {
 	o, err := openEditable(image)
 	if err != nil {
-		return nil, nil, err
+		return wire.Rope{}, nil, err
 	}
 	s := stripper{object: o, strip: strip}
 	if err := s.run(); err != nil || !s.changed {
-		return image.Data, nil, diag.In(image.Origin, err)
+		return wire.RopeOf(image.Data), nil, diag.In(image.Origin, err)
 	}
 	if s.out.Pinned = o.loadedPrefix(image.Data); s.out.Pinned == nil {
-		return edit(image, strip, unchanged)
+		code, notices, err := edit(image, strip, unchanged)
+		return wire.RopeOf(code), notices, err
 	}
 	code, err := s.out.Write()
-	return code.Bytes(), s.notices, err
+	return code, s.notices, err
 }
 
 type stripper struct {
