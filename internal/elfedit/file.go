@@ -121,35 +121,38 @@ func (f *File) Reparse(data []byte) (*File, error) {
 	return f, r.Err()
 }
 
+// The tables are checked as a whole and then read by offset, since a merge of many
+// small files spends much of its time here.
+
 func (f *File) readSegments(r *wire.Reader, at, count, size uint64) {
 	f.Segments = append(f.Segments, make([]Segment, r.Seek("program headers", at).Count(count, size))...)
 	for i := range f.Segments {
-		s, wide := &f.Segments[i], f.Wide()
-		s.Type = elf.ProgType(r.U32())
-		if wide {
-			s.Flags = elf.ProgFlag(r.U32())
-		}
-		s.Offset, s.Addr = r.Word(wide), r.Word(wide)
-		r.Word(wide)
-		s.FileSize, s.MemSize = r.Word(wide), r.Word(wide)
-		if !wide {
-			s.Flags = elf.ProgFlag(r.U32())
-		}
-		s.Align = r.Word(wide)
+		s, raw := &f.Segments[i], r.Bytes(size)
+		s.Type = elf.ProgType(le.Uint32(raw))
+		s.Offset, s.Addr, s.FileSize, s.MemSize = f.word(raw, 4, 8), f.word(raw, 8, 16), f.word(raw, 16, 32), f.word(raw, 20, 40)
+		s.Flags, s.Align = elf.ProgFlag(f.word(raw, 24, 4)), f.word(raw, 28, 48)
 	}
+}
+
+// word reads a field of a header, given its offsets in ELF32 and ELF64.
+func (h *Header) word(raw []byte, narrow, wide int) uint64 {
+	if h.Wide() {
+		return le.Uint64(raw[wide:])
+	}
+	return uint64(le.Uint32(raw[narrow:]))
 }
 
 func (f *File) readSections(r *wire.Reader, at, count, size uint64, budget wire.Budget) {
 	f.Sections = append(f.Sections, make([]Section, r.Seek("section headers", at).Count(count, size))...)
+	headers := r.Bytes(uint64(len(f.Sections)) * size)
 	for i := range f.Sections {
-		s, wide := &f.Sections[i], f.Wide()
-		r.Seek("section headers", at+uint64(i)*size+4)
-		s.Type, s.Flags = elf.SectionType(r.U32()), elf.SectionFlag(r.Word(wide))
-		s.Addr, s.Offset, s.Size = r.Word(wide), r.Word(wide), r.Word(wide)
-		s.Link, s.Info = r.U32(), r.U32()
-		s.Align, s.EntSize = r.Word(wide), r.Word(wide)
+		s, raw := &f.Sections[i], headers[uint64(i)*size:]
+		s.Type, s.Flags = elf.SectionType(le.Uint32(raw[4:])), elf.SectionFlag(f.word(raw, 8, 8))
+		s.Addr, s.Offset, s.Size = f.word(raw, 12, 16), f.word(raw, 16, 24), f.word(raw, 20, 32)
+		s.Link, s.Info = uint32(f.word(raw, 24, 40)), uint32(f.word(raw, 28, 44))
+		s.Align, s.EntSize = f.word(raw, 32, 48), f.word(raw, 36, 56)
 		if s.Align > MaxAlign || s.Align&(s.Align-1) != 0 {
-			r.Failf(at+uint64(i)*size, "section %d cannot have the alignment %d", i, s.Align)
+			r.Seek("section headers", 0).Failf(at+uint64(i)*size, "section %d cannot have the alignment %d", i, s.Align)
 		}
 		if s.Type != elf.SHT_NOBITS && s.Type != elf.SHT_NULL {
 			s.Data = r.Slice("section contents", s.Offset, s.Size)
@@ -166,7 +169,7 @@ func (f *File) readSections(r *wire.Reader, at, count, size uint64, budget wire.
 	table := &f.Sections[f.NameTable]
 	names := wire.NewReader("", table.Data, int64(table.Offset))
 	for i := range f.Sections {
-		offset := r.Seek("section headers", at+uint64(i)*size).U32()
+		offset := le.Uint32(headers[uint64(i)*size:])
 		f.Sections[i].Name = wire.View(names.Seek("section names", uint64(offset)).CString())
 		names.Fail(budget.Spend("section names", uint64(len(f.Sections[i].Name))))
 	}
