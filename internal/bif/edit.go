@@ -192,7 +192,7 @@ func (f *File) PutSymbol(section, name string, data []byte) error {
 	if err := f.checkEditable(home); err != nil {
 		return err
 	}
-	f.RemoveSymbols(func(other *Symbol) bool { return other == s })
+	f.RemoveSymbols(func(other *Symbol) bool { return other.Name == name }) // a twin would hide the new one
 	f.add(home, name, data)
 	return nil
 }
