@@ -15,9 +15,12 @@ enable_testing()
 
 add_custom_command(OUTPUT "made c.rocm" DEPENDS kernels/b.rocm
   COMMAND "${EXELINK_EXECUTABLE}" rename "${CMAKE_CURRENT_SOURCE_DIR}/kernels/b.rocm" --prefix c_ -o "made c.rocm" VERBATIM)
-exelink_merge(ab OUTPUT "out dir/ab.rocm" INPUTS kernels/a.rocm kernels/b.rocm STRIP sources locations debug MAP ab.map)
+exelink_merge(ab OUTPUT "out dir/ab.rocm" INPUTS kernels/a.rocm kernels/b.rocm STRIP "sources;locations" debug MAP ab.map)
 exelink_merge(abc OUTPUT abc.hip1 INPUTS "out dir/ab.rocm" "made c.rocm" STRIP FORMAT hip1@2024-08 TARGET gfx90a
   KEEP "*mul*" "it's" RENAME "add_dispatch_0_elementwise_4_f32=it's")
+exelink_strip(early OUTPUT early.rocm INPUT late.rocm STRIP sources,debug)
+exelink_merge(late OUTPUT late.rocm INPUTS "it's #1.rocm" $<$<BOOL:1>:kernels/b.rocm> "$<$<BOOL:0>:absent.rocm;gone.rocm>"
+  STRIP $<$<CONFIG:Release>:sources> RENAME kernels/b.rocm:mul_dispatch_0_elementwise_4_f32=late_mul)
 exelink_strip(small OUTPUT small.rocm INPUT kernels/a.rocm STRIP sources)
 add_subdirectory(sub)
 exelink_add_verify_test(stripped INPUTS "out dir/ab.rocm" abc.hip1 STRIPPED TARGET gfx90a)
@@ -40,17 +43,18 @@ func TestCMake(t *testing.T) {
 					t.Errorf("rebuilt %q, want %q", got, want)
 				}
 			}
-			s.run("cmake -B 'build dir' -G '" + generator + "'")
-			rebuilds("abc.hip1", "out dir/ab.rocm", "small.rocm", "sub/ab.hsaco")
+			s.run(`cp kernels/a.rocm "it's #1.rocm" && cmake -B 'build dir' -G '` + generator + "'")
+			rebuilds("abc.hip1", "early.rocm", "late.rocm", "out dir/ab.rocm", "small.rocm", "sub/ab.hsaco")
 			s.hasBothKernels("'build dir/out dir/ab.rocm'")
 			s.hasBothKernels("'build dir/sub/ab.hsaco'")
 			s.run("exelink list 'build dir/abc.hip1'", "it's", "c_"+mulKernel)
+			s.run("exelink list 'build dir/early.rocm'", "late_mul")
 			s.run("ctest --test-dir 'build dir' -R '^stripped'", "100% tests passed")
 			s.fail("ctest --test-dir 'build dir' -R not_stripped --output-on-failure", "locations")
 
 			rebuilds()
 			s.run("touch kernels/b.rocm")
-			rebuilds("abc.hip1", "out dir/ab.rocm", "sub/ab.hsaco")
+			rebuilds("abc.hip1", "early.rocm", "late.rocm", "out dir/ab.rocm", "sub/ab.hsaco")
 			s.write("CMakeLists.txt", strings.Replace(cmakeProject, "STRIP sources)", "STRIP locations)", 1))
 			rebuilds("small.rocm")
 
