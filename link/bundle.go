@@ -12,6 +12,7 @@ import (
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/container/bundle"
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -34,7 +35,7 @@ type BundleOptions struct {
 func EmitBundle(ctx context.Context, w io.Writer, xs []*ir.Executable, o *BundleOptions) ([]ir.Notice, error) {
 	o = orDefault(o)
 	form, err := bundleForm(o.Compression, o.Version)
-	if err != nil {
+	if err := errors.Join(checkCall(ctx, w), err); err != nil {
 		return nil, err
 	}
 	b := bundler{options: *orDefault(o.Emit), entries: []bundle.Entry{{ID: bundle.HostID}}}
@@ -81,7 +82,7 @@ type bundler struct {
 }
 
 func (b *bundler) add(ctx context.Context, x *ir.Executable, targets []string) error {
-	if err := checkShape(x); err != nil {
+	if err := native.CheckShape(x); err != nil {
 		return err
 	}
 	// SPIR-V beside machine code is compiled for that code's chip.

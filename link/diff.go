@@ -30,7 +30,7 @@ type Change struct {
 // Diff compares two executables by meaning: entries, resources, code and debug
 // data. Format, revision and the layout of the images do not count.
 func Diff(a, b *ir.Executable) ([]Change, error) {
-	if err := errors.Join(checkShape(a), checkShape(b)); err != nil {
+	if err := errors.Join(native.CheckShape(a), native.CheckShape(b)); err != nil {
 		return nil, err
 	}
 	var codeA, codeB code

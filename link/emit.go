@@ -10,6 +10,7 @@ import (
 
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
 	"github.com/exelink/exelink/internal/wire"
 	"github.com/exelink/exelink/ir"
 )
@@ -44,6 +45,9 @@ type EmitOptions struct {
 // What the format cannot hold is measured by reading the output back. Losing a
 // description is a warning; losing behaviour is an error with the code "loss".
 func Emit(ctx context.Context, w io.Writer, x *ir.Executable, o *EmitOptions) ([]ir.Notice, error) {
+	if err := checkCall(ctx, w); err != nil {
+		return nil, err
+	}
 	out, notices, err := emit(ctx, x, orDefault(o))
 	if err != nil {
 		return nil, err
@@ -53,7 +57,7 @@ func Emit(ctx context.Context, w io.Writer, x *ir.Executable, o *EmitOptions) ([
 }
 
 func emit(ctx context.Context, x *ir.Executable, o *EmitOptions) (wire.Rope, []ir.Notice, error) {
-	if err := checkShape(x); err != nil {
+	if err := native.CheckShape(x); err != nil {
 		return wire.Rope{}, nil, err
 	}
 	e := emitter{ctx: ctx, options: o, x: x}

@@ -10,6 +10,8 @@
 package link
 
 import (
+	"context"
+	"io"
 	"slices"
 
 	"github.com/exelink/exelink/internal/catalog"
@@ -144,19 +146,10 @@ func origin(x *ir.Executable) string {
 	return x.Images[0].Origin
 }
 
-// checkShape refuses an executable that a caller has put together wrongly.
-func checkShape(x *ir.Executable) error {
-	if x == nil || len(x.Images) == 0 || slices.Contains(x.Images, nil) {
-		return diag.Errorf(diag.Usage, "the executable has no image; start from one that Decode returned")
-	}
-	listed := make(map[*ir.Image]bool, len(x.Images))
-	for _, image := range x.Images {
-		listed[image] = true
-	}
-	for i := range x.Entries {
-		if !listed[x.Entries[i].Image] {
-			return diag.Errorf(diag.Usage, "the image of entry %q is not among the executable's; add it to Images", x.Entries[i].Name)
-		}
+// checkCall refuses what would otherwise fail only when the work is done.
+func checkCall(ctx context.Context, w io.Writer) error {
+	if ctx == nil || w == nil {
+		return diag.Errorf(diag.Usage, "the context or the writer is nil; pass context.Background() or io.Discard")
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/iree"
+	"github.com/exelink/exelink/internal/native"
 	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/internal/wire"
 	"github.com/exelink/exelink/ir"
@@ -97,7 +98,7 @@ func (j *job) take(x *ir.Executable, notices []ir.Notice, err error) error {
 		j.after, j.source = x, nil
 	}
 	j.notices = append(j.notices, notices...)
-	return checkShape(x)
+	return native.CheckShape(x)
 }
 
 func (r *rewriter) edit(j *job) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -96,7 +97,7 @@ type merger struct {
 func (m *merger) joinTables(xs []*ir.Executable) error {
 	total := 0
 	for _, x := range xs {
-		if err := checkShape(x); err != nil {
+		if err := native.CheckShape(x); err != nil {
 			return err
 		}
 		total += len(x.Entries)

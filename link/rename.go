@@ -16,7 +16,7 @@ import (
 // Rename gives entries new names, in the table and in the code. All names change
 // at once, so two entries can swap theirs. Ordinals stay.
 func Rename(x *ir.Executable, names map[string]string) (*ir.Executable, []ir.Notice, error) {
-	if err := checkShape(x); err != nil {
+	if err := native.CheckShape(x); err != nil {
 		return nil, nil, err
 	}
 	if err := checkNewNames(x, names); err != nil {

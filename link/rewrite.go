@@ -45,6 +45,9 @@ type RewriteOptions struct {
 //
 // If nothing changes, or on an error, it writes nothing and changed is false.
 func Rewrite(ctx context.Context, w io.Writer, data []byte, o *RewriteOptions) (changed bool, notices []ir.Notice, err error) {
+	if err := checkCall(ctx, w); err != nil {
+		return false, nil, err
+	}
 	o = orDefault(o)
 	r := &rewriter{
 		ctx: ctx, options: o, emit: *orDefault(o.Emit), container: Container(data),

@@ -11,8 +11,11 @@ import (
 // Select returns x with only the entries that keep accepts, in their old order.
 // Emit removes the others' code, as far as that is provably safe.
 func Select(x *ir.Executable, keep func(ir.Entry) bool) (*ir.Executable, []ir.Notice, error) {
-	if err := checkShape(x); err != nil {
+	if err := native.CheckShape(x); err != nil {
 		return nil, nil, err
+	}
+	if keep == nil {
+		return nil, nil, diag.Errorf(diag.Usage, "keep is nil; pass a function that says which entries stay")
 	}
 	dropped := make([]bool, len(x.Entries))
 	for i := range x.Entries {

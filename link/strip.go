@@ -37,7 +37,7 @@ func Strip(x *ir.Executable, o *StripOptions) (*ir.Executable, []ir.Notice, erro
 	if o == nil {
 		o = &StripOptions{Sources: true, Locations: true, Debug: true}
 	}
-	if err := checkShape(x); err != nil {
+	if err := native.CheckShape(x); err != nil {
 		return nil, nil, err
 	}
 	x, err := stripTable(x, o.native())

@@ -5,6 +5,7 @@ import (
 
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
 	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/ir"
 )
@@ -12,7 +13,7 @@ import (
 // Verify checks each image, and holds the table against the code. It returns
 // every fault that it finds.
 func Verify(x *ir.Executable) error {
-	if err := checkShape(x); err != nil {
+	if err := native.CheckShape(x); err != nil {
 		return err
 	}
 	entries := entriesByImage(x)

@@ -11,6 +11,7 @@ import (
 	"github.com/exelink/exelink/internal/amdgpu"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/iree"
+	"github.com/exelink/exelink/internal/native"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -99,8 +100,11 @@ func errNotOurs(f ir.Format) error {
 }
 
 func checkImages(x *ir.Executable, f ir.Format) error {
+	if err := native.CheckShape(x); err != nil {
+		return err
+	}
 	many := f.Name() == HIP202408.Name()
-	if len(x.Images) == 0 || len(x.Images) > 1 && !many {
+	if len(x.Images) > 1 && !many {
 		return diag.Errorf(diag.Unsupported, "%s cannot hold %d images; write it with link.Emit, which links them", f, len(x.Images))
 	}
 	for _, image := range x.Images {
