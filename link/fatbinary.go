@@ -3,6 +3,7 @@ package link
 import (
 	"bytes"
 	"debug/elf"
+	"slices"
 	"strconv"
 
 	"github.com/exelink/exelink/formats/rocm"
@@ -97,9 +98,13 @@ func identified(m Member, e *bundle.Entry) Member {
 func (f *fatBinary) walk(target string, visit func(Member) error) error {
 	for i := range f.bundles {
 		entries, members, err := f.entries(i)
+		suits := amdgpu.RunsOn
+		if slices.ContainsFunc(members, func(m Member) bool { return len(m.Data) > 0 && amdgpu.TargetsAgree(m.Target, target) }) {
+			suits = amdgpu.TargetsAgree // HIP prefers a chip's own code to its family's
+		}
 		for k := 0; err == nil && k < len(members); k++ {
 			switch m := members[k]; {
-			case len(m.Data) == 0, target != "" && m.Target != "" && !amdgpu.TargetsAgree(m.Target, target):
+			case len(m.Data) == 0, target != "" && m.Target != "" && !suits(m.Target, target):
 			case bundle.Is(m.Data):
 				var inner *fatBinary
 				if inner, err = f.inside(i, m); err == nil {

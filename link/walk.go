@@ -65,7 +65,8 @@ func (m *Member) in(file string) string {
 type WalkOptions struct {
 	_ [0]func()
 	// Target skips the members that the container files under other targets,
-	// without reading them.
+	// without reading them. Where a bundle has no code for that very chip, the
+	// generic code of its family stays.
 	Target string
 }
 

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -16,7 +18,12 @@ func (s *session) reorder(app *cli.App, args []string) ([]string, error) {
 	if end < 0 {
 		end = len(args)
 	}
-	s.json = slices.Contains(args[:end], "--json")
+	for _, arg := range args[:end] {
+		if name, value, hasValue := cutFlag(arg); isFlag(arg) && name == "json" {
+			on, _ := strconv.ParseBool(value)
+			s.json = on || !hasValue
+		}
+	}
 	at := slices.IndexFunc(args, func(arg string) bool { return !isFlag(arg) })
 	switch {
 	case len(args) == 0:
@@ -39,7 +46,10 @@ func (s *session) reorder(app *cli.App, args []string) ([]string, error) {
 			operands = append(operands, arg)
 			continue
 		}
-		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		name, value, hasValue := cutFlag(arg)
+		if strings.HasPrefix(arg, "-o") && findFlag(verb, name) == nil {
+			name, value, hasValue = "o", arg[len("-o"):], true // as ld takes it
+		}
 		switch flag := findFlag(verb, name); {
 		case arg == "--":
 			return slices.Concat(flags, operands, rest[1:]), nil
@@ -47,12 +57,16 @@ func (s *session) reorder(app *cli.App, args []string) ([]string, error) {
 			return []string{verb.Name, "--help"}, nil
 		case flag == nil:
 			return nil, diag.Errorf(diag.Usage, "%s has no flag %s; see `exelink %[1]s --help`", verb.Name, arg)
-		case hasValue || !takesValue(flag):
-			flags = append(flags, arg)
+		case hasValue:
+			// One spelling for each flag, since cli refuses -o together with --output.
+			flags = append(flags, "--"+flag.Names()[0]+"="+value)
+		case name == "strip" && len(rest) > 1 && looksLikeKinds(rest[1]):
+			return nil, diag.Errorf(diag.Usage, "--strip takes its kinds after an equals sign; write --strip=%s", rest[1])
+		case !takesValue(flag):
+			flags = append(flags, "--"+flag.Names()[0])
 		case len(rest) == 1:
 			return nil, diag.Errorf(diag.Usage, "%s needs a value; see `exelink %s --help`", arg, verb.Name)
 		default:
-			// One spelling for each flag, since cli refuses -o together with --output.
 			flags, rest = append(flags, "--"+flag.Names()[0], rest[1]), rest[1:]
 		}
 	}
@@ -60,6 +74,19 @@ func (s *session) reorder(app *cli.App, args []string) ([]string, error) {
 }
 
 func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
+
+func cutFlag(arg string) (name, value string, hasValue bool) {
+	return strings.Cut(strings.TrimLeft(arg, "-"), "=")
+}
+
+// looksLikeKinds reports whether arg is a value for --strip, and not a file.
+func looksLikeKinds(arg string) bool {
+	if new(stripKinds).Set(arg) != nil {
+		return false
+	}
+	info, err := os.Stat(arg)
+	return err != nil || info.IsDir()
+}
 
 func findFlag(verb *cli.Command, name string) cli.Flag {
 	for _, flag := range verb.Flags {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/files"
-	"github.com/exelink/exelink/internal/inspect"
 	"github.com/exelink/exelink/ir"
 	"github.com/exelink/exelink/link"
 )
@@ -27,7 +25,8 @@ func (s *session) extractVerb() *cli.Command {
 		UsageText: "exelink extract [flags] IN -o OUT",
 		Description: `Copies out every member unless a flag asks for something else. OUT is a folder, which
 is made if need be. It is a file if one --member, --section or --symbol is asked for,
-or if it has an executable's extension.
+or if it has an executable's extension. A member keeps its exact bytes, unless --to or
+that extension names another format.
 
 Examples:
   exelink extract model.vmfb -o kernels
@@ -40,8 +39,7 @@ Examples:
 			switchFlag("sources", "copy out embedded sources and intermediate code"),
 			listFlag("section", "copy out the section `S`"),
 			listFlag("symbol", "copy out the symbol `S`"),
-			fromFlag(),
-		}, outputFlags()...),
+		}, emitFlags()...),
 		Action: s.extract,
 	}
 }
@@ -55,7 +53,10 @@ type extractJSON struct {
 type extraction struct {
 	c          *cli.Context
 	path, stem string
+	emit       *link.EmitOptions // how members are written
+	members    []link.Member     // to be copied out whole
 	items      []files.Item
+	notices    []ir.Notice
 }
 
 func (s *session) extract(c *cli.Context) error {
@@ -65,7 +66,10 @@ func (s *session) extract(c *cli.Context) error {
 	}
 	return s.eachInput([]string{path}, func(path string, data []byte) error {
 		stem, _, _ := strings.Cut(strings.TrimLeft(filepath.Base(path), "-."), ".")
-		e := &extraction{c: c, path: path, stem: cmp.Or(stem, "member")}
+		e := &extraction{c: c, path: path, stem: cmp.Or(stem, "member"), emit: s.emitOptions(c)}
+		if err := e.chooseFormat(); err != nil {
+			return err
+		}
 		s.working("reading %s", path)
 		if err := e.collect(data); err != nil {
 			return err
@@ -75,7 +79,7 @@ func (s *session) extract(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		if err = s.finish(c, &result.outcome, nil, outputs...); err != nil {
+		if err = s.finish(c, &result.outcome, e.notices, outputs...); err != nil {
 			undo()
 			outputs = nil
 		}
@@ -130,6 +134,8 @@ func (e *extraction) collect(data []byte) error {
 	switch {
 	case len(missing) > 0:
 		return errNoMembers(missing, others)
+	case len(e.members) > 0:
+		return e.takeMembers()
 	case !found && target != "":
 		return diag.Errorf(diag.NotFound, "there is no code for %s; `exelink info` shows the targets", target)
 	case len(e.items) == 0 && e.c.Bool("sources"):
@@ -164,12 +170,12 @@ func (e *extraction) take(m link.Member) (taken bool, err error) {
 			return false, err
 		}
 	}
-	if byCode && !slices.ContainsFunc(x.Images, func(image *ir.Image) bool { return amdgpu.TargetsAgree(image.Target, target) }) {
+	if byCode && !slices.ContainsFunc(x.Images, func(image *ir.Image) bool { return amdgpu.RunsOn(image.Target, target) }) {
 		return false, nil
 	}
-	name := strings.TrimSuffix(e.stem+"."+strings.ReplaceAll(m.Name, "/", "."), ".")
+	name := e.nameOf(m)
 	if !e.wantsContents() && e.parts() == 0 {
-		e.add(name+extensionOf(m.Format), m.Data)
+		e.members = append(e.members, m)
 	}
 	if e.c.Bool("images") {
 		if err := e.takeImages(name, x); err != nil {
@@ -193,54 +199,12 @@ func (e *extraction) take(m link.Member) (taken bool, err error) {
 	return true, nil
 }
 
+func (e *extraction) nameOf(m link.Member) string {
+	return strings.TrimSuffix(e.stem+"."+strings.ReplaceAll(m.Name, "/", "."), ".")
+}
+
 func (e *extraction) add(name string, data []byte) {
 	e.items = append(e.items, files.Item{Name: name, Data: data})
-}
-
-func extensionOf(format ir.Format) string {
-	if row, err := catalog.Lookup(format); err == nil {
-		return row.Extensions[0]
-	}
-	return ".bin"
-}
-
-func (e *extraction) takeImages(name string, x *ir.Executable) error {
-	for i, image := range x.Images {
-		code, err := legacyCode(image)
-		for _, item := range code {
-			e.add(name+item.Name, item.Data)
-		}
-		if err != nil || len(code) > 0 {
-			return err // a BIF has one image
-		}
-		extension := cmp.Or(map[ir.Kind]string{ir.HSACO: ".hsaco", ir.SPIRV: ".spv", ir.Opaque: ".bundle"}[image.Kind], ".bin")
-		if len(x.Images) > 1 {
-			extension = fmt.Sprintf(".%d%s", i, extension)
-		}
-		e.add(name+extension, image.Data)
-	}
-	return nil
-}
-
-// takeSources puts each member's sources in a folder of their own, since two can have
-// one path with different contents.
-func (e *extraction) takeSources(folder string, x *ir.Executable) error {
-	sources, err := inspect.Sources(x)
-	for _, source := range sources {
-		e.add(folder+"/"+source.Path, source.Content)
-	}
-	takeExtras := func(folder string, extras []ir.Extra) {
-		for _, extra := range extras {
-			if extra.Debug == ir.DebugSource && extra.Data != nil {
-				e.add(folder+"/"+strings.ReplaceAll(strings.TrimPrefix(extra.Name, "."), " ", "_"), extra.Data)
-			}
-		}
-	}
-	takeExtras(folder, x.Extras)
-	for i := range x.Entries {
-		takeExtras(folder+"/"+x.Entries[i].Name, x.Entries[i].Extras)
-	}
-	return err
 }
 
 // place decides where the items go. undo removes the folders that it made.

@@ -3,10 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
-	"maps"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/exelink/exelink/internal/amdgpu"
@@ -91,6 +88,9 @@ func (m *combination) membersOf(operand int) ([]input, error) {
 		}
 		return nil, errNoSuchTarget(m.targets, targets)
 	}
+	if len(m.targets) > 0 {
+		return inputs, nil
+	}
 	// Decoding a large library for every target, only to refuse it, would take long.
 	return inputs, m.checkOneTarget(inputs, func(in input) string { return in.member.Target })
 }
@@ -143,11 +143,33 @@ func (m *combination) chooseMembers(members []input) ([]input, error) {
 	if len(chosen) == 0 {
 		return nil, errNoSuchTarget(m.targets, targets)
 	}
+	chosen = m.preferOwnCode(chosen, chip)
 	return chosen, m.checkOneTarget(chosen, chip)
 }
 
+// wantsTarget takes generic code too, unless a bundle could hold that under its own name.
 func (m *combination) wantsTarget(target string) bool {
-	return len(m.targets) == 0 || slices.ContainsFunc(m.targets, func(wanted string) bool { return amdgpu.TargetsAgree(wanted, target) })
+	suits := amdgpu.RunsOn
+	if m.format == catalog.Bundle {
+		suits = amdgpu.TargetsAgree
+	}
+	return len(m.targets) == 0 || slices.ContainsFunc(m.targets, func(wanted string) bool { return suits(target, wanted) })
+}
+
+// preferOwnCode leaves out generic code if there is some for the very chip of --target,
+// since the two cannot be linked.
+func (m *combination) preferOwnCode(members []input, targetOf func(input) string) []input {
+	isOwn := func(in input) bool { return amdgpu.TargetsAgree(targetOf(in), m.targets[0]) }
+	if len(m.targets) != 1 || !slices.ContainsFunc(members, isOwn) {
+		return members
+	}
+	return slices.DeleteFunc(members, func(in input) bool {
+		generic := targetOf(in) != "" && !isOwn(in)
+		if generic {
+			m.notices = append(m.notices, diag.Warnf("member-skipped", in.name, "left out: it is for %s, which cannot be linked with the code for %s; merge it apart, with --target %[1]s", targetOf(in), m.targets[0]))
+		}
+		return generic
+	})
 }
 
 func (m *combination) checkOneTarget(members []input, targetOf func(input) string) error {
@@ -172,71 +194,6 @@ func errNoSuchTarget(wanted, found []string) error {
 func listTargets(targets []string) string {
 	targets = slices.Compact(slices.Sorted(slices.Values(targets)))
 	return strings.TrimPrefix(strings.Join(targets, ", "), ", ")
-}
-
-// renameInputs applies --rename.
-func (m *combination) renameInputs() error {
-	const everywhere = -1
-	renamers := map[int]*renamer{everywhere: newRenamer("")}
-	for _, value := range m.c.StringSlice("rename") {
-		operands, rename := m.cutOperand(value)
-		old, name, err := cutPair(m.c, "rename", "[INPUT:]OLD=NEW", rename)
-		if operands == nil {
-			operands = []int{everywhere}
-		}
-		for _, operand := range operands {
-			if renamers[operand] == nil {
-				renamers[operand] = newRenamer("")
-			}
-			err = cmp.Or(err, renamers[operand].add(old, name))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if !m.c.IsSet("rename") {
-		return nil
-	}
-	notices := make([][]ir.Notice, len(m.inputs))
-	err := parallel.Each(len(m.inputs), func(i int) (err error) {
-		in := &m.inputs[i]
-		names := renamers[everywhere].namesFor(in.x)
-		if own := renamers[in.operand]; own != nil {
-			maps.Copy(names, own.namesFor(in.x))
-		}
-		in.x, notices[i], err = link.Rename(in.x, names)
-		return err
-	})
-	m.notices = append(m.notices, slices.Concat(notices...)...)
-	errs := []error{err, renamers[everywhere].checkAllUsed()}
-	for operand, path := range m.paths {
-		if own := renamers[operand]; own != nil {
-			errs = append(errs, diag.In(path, own.checkAllUsed()))
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// cutOperand takes "INPUT:" off a value. INPUT is a path, a file name, or a position
-// counted from 1.
-func (m *combination) cutOperand(value string) (operands []int, rest string) {
-	spellings := []func(i int) string{
-		func(i int) string { return m.paths[i] },
-		func(i int) string { return filepath.Clean(m.paths[i]) },
-		func(i int) string { return filepath.Base(m.paths[i]) },
-		func(i int) string { return strconv.Itoa(i + 1) },
-	}
-	for _, spell := range spellings {
-		for i := range m.paths {
-			if after, ok := strings.CutPrefix(value, spell(i)+":"); ok {
-				operands, rest = append(operands, i), after
-			}
-		}
-		if operands != nil {
-			return operands, rest
-		}
-	}
-	return nil, value
 }
 
 func (m *combination) setValues() error {

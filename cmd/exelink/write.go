@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -14,23 +15,17 @@ import (
 	"github.com/exelink/exelink/link"
 )
 
-// outputFlags are those of every verb that writes files.
-func outputFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`"},
-		switchFlag("fatal-warnings", "fail, and write nothing, if there is a warning"),
-		textFlag("dependency-file", "write a Make rule that lists the files read to `FILE`"),
-	}
-}
-
 // emitFlags are those of every verb that writes an executable.
 func emitFlags() []cli.Flag {
-	return append(outputFlags(),
+	return []cli.Flag{
+		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`"},
 		textFlag("to", "write `FORMAT`, such as rocm or spve@2024-03 (default: by the extension of -o, else as the first input)"),
 		fromFlag(),
 		textFlag("runtime", "write the revision that IREE release `V` loads"),
 		switchFlag("allow-loss", "write even if the output would run differently"),
-	)
+		switchFlag("fatal-warnings", "fail, and write nothing, if there is a warning"),
+		textFlag("dependency-file", "write a Make rule that lists the files read to `FILE`"),
+	}
 }
 
 // operands returns the verb's files. With none, it filters standard input.
@@ -79,17 +74,10 @@ func (s *session) finish(c *cli.Context, o *outcome, notices []ir.Notice, output
 	if path := c.String("dependency-file"); path != "" {
 		outputs = append(outputs, files.NewReport(path, depfile(o.Output, s.files.Paths())))
 	}
-	seen := map[string]bool{}
-	for _, out := range outputs {
-		if seen[filepath.Clean(out.Path)] {
-			return usagef(c, "%s is named as two outputs", out.Path)
-		}
-		seen[filepath.Clean(out.Path)] = true
-	}
-	if seen[files.Standard] && s.json {
+	if s.json && slices.ContainsFunc(outputs, func(out *files.Output) bool { return files.IsStandardOutput(out.Path) }) {
 		return usagef(c, "--json needs standard output for itself")
 	}
-	if o.Output == files.Standard && isTerminal(s.stdout) {
+	if files.IsStandardOutput(o.Output) && isTerminal(s.stdout) {
 		return usagef(c, "binary output does not go to a terminal: pass -o FILE")
 	}
 	s.working("writing %s", o.Output)
@@ -99,7 +87,16 @@ func (s *session) finish(c *cli.Context, o *outcome, notices []ir.Notice, output
 
 // depfile returns a rule in Make's syntax, which Ninja reads too.
 func depfile(target string, inputs []string) []byte {
-	escape := strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$").Replace
+	escape := func(path string) string {
+		// Backslashes escape each other only before a space, which spares those of Windows.
+		for at := len(path) - 1; at > 0; at-- {
+			if path[at] == ' ' {
+				backslashes := path[len(strings.TrimRight(path[:at], `\`)):at]
+				path = path[:at] + backslashes + path[at:]
+			}
+		}
+		return strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$").Replace(path)
+	}
 	var rule strings.Builder
 	rule.WriteString(escape(target) + ":")
 	for _, input := range inputs {

@@ -54,14 +54,17 @@ type replacement struct{ name, temporary, target string }
 func (s *Set) Commit(outputs ...*Output) error {
 	var replacements []replacement
 	var streams []*Output
+	if err := checkDistinct(outputs); err != nil {
+		return err
+	}
 	defer s.removeStaged()
 	for _, o := range outputs {
 		old, err := os.Stat(o.Path)
 		switch {
-		case o.Path != Standard && err == nil && old.IsDir():
-			return diag.FileErrorf(diag.IO, o.Path, "this is a folder; name a file in it")
-		case o.Path == Standard || err == nil && !old.Mode().IsRegular():
+		case IsStandardOutput(o.Path) || err == nil && !old.Mode().IsRegular() && !old.IsDir():
 			streams = append(streams, o)
+		case err == nil && old.IsDir():
+			return diag.FileErrorf(diag.IO, o.Path, "this is a folder; name a file in it")
 		case o.report && err == nil && s.isInput(old):
 			return diag.FileErrorf(diag.Usage, o.Path, "this is an input, and a report would replace it; name another file")
 		default:
@@ -84,8 +87,48 @@ func (s *Set) Commit(outputs ...*Output) error {
 	return s.rename(replacements)
 }
 
+// IsStandardOutput reports whether writing to path means writing to standard output.
+// Its names are links, so following them would replace the file that the shell opened.
+func IsStandardOutput(path string) bool {
+	return path == Standard || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1"
+}
+
+// checkDistinct refuses two names of one file, since the last output would silently win.
+func checkDistinct(outputs []*Output) error {
+	if len(outputs) == 1 {
+		return nil
+	}
+	seen := map[string]bool{}
+	for _, o := range outputs {
+		place := Standard
+		if !IsStandardOutput(o.Path) {
+			place = realPath(o.Path)
+		}
+		if seen[place] && o.Path != os.DevNull {
+			return diag.Errorf(diag.Usage, "%s is named as two outputs; give each a file of its own", o.Path)
+		}
+		seen[place] = true
+	}
+	return nil
+}
+
+// realPath resolves what it can of a path. Writing to it reports any fault.
+func realPath(path string) string {
+	target, _ := followLinks(path)
+	folder, name := filepath.Split(target)
+	if !filepath.IsAbs(folder) {
+		here, _ := os.Getwd()
+		folder = here + string(filepath.Separator) + folder
+	}
+	folder, err := filepath.EvalSymlinks(folder)
+	if err != nil || name == "" {
+		return path
+	}
+	return filepath.Join(folder, name)
+}
+
 func (s *Set) stream(o *Output) error {
-	if o.Path == Standard {
+	if IsStandardOutput(o.Path) {
 		return writePieces(s.Stdout, o.pieces)
 	}
 	f, err := os.OpenFile(o.Path, os.O_WRONLY, 0)
