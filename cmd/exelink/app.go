@@ -46,7 +46,7 @@ func (s *session) app() *cli.App {
 	}
 	for _, verb := range app.Commands {
 		verb.HideHelpCommand = true // or a file named h would be taken for one
-		verb.OnUsageError = usageError
+		verb.OnUsageError, verb.Before = usageError, s.takeContainerKind
 		verb.Flags = append(verb.Flags, &cli.BoolFlag{Name: "json", Usage: "print one JSON object for each input, errors included", DisableDefaultText: true})
 	}
 	return app

@@ -57,6 +57,9 @@ func (s *session) reorder(app *cli.App, args []string) ([]string, error) {
 			return []string{verb.Name, "--help"}, nil
 		case flag == nil:
 			return nil, diag.Errorf(diag.Usage, "%s has no flag %s; see `exelink %[1]s --help`", verb.Name, arg)
+		case name == "strip" && hasValue && new(stripKinds).Set(value) != nil:
+			// cli would call it an invalid boolean.
+			return nil, diag.Errorf(diag.Usage, "%s: %v; name those, with commas between them", arg, new(stripKinds).Set(value))
 		case hasValue:
 			// One spelling for each flag, since cli refuses -o together with --output.
 			flags = append(flags, "--"+flag.Names()[0]+"="+value)

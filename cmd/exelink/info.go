@@ -78,6 +78,9 @@ func demangleParts(p *native.Part) {
 }
 
 func (s *session) info(c *cli.Context) error {
+	if s.json && files.IsStandardOutput(c.String("html")) {
+		return usagef(c, "--json needs standard output for itself")
+	}
 	var trees []native.Part
 	page := c.String("html")
 	err := s.eachInput(operands(c), func(path string, data []byte) error {

@@ -47,7 +47,7 @@ func main() {
 }
 
 func newSession(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) *session {
-	return &session{ctx: ctx, stdout: stdout, stderr: stderr, files: &files.Set{Stdin: stdin, Stdout: stdout}}
+	return &session{ctx: ctx, stdout: stdout, stderr: stderr, files: &files.Set{Stdin: stdin, Stdout: stdout, Stderr: stderr}}
 }
 
 // run runs one command line and returns the exit status.

@@ -2,13 +2,35 @@ package main
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/parallel"
 	"github.com/exelink/exelink/ir"
 	"github.com/exelink/exelink/link"
 )
+
+// takeContainerKind takes over a --from that names a container. Those are always known
+// by their content, so it is only checked, and does not apply to the members.
+func (s *session) takeContainerKind(c *cli.Context) error {
+	from := ir.Format(strings.ToLower(c.String("from")))
+	if from != link.Bundle && from != link.VMFB && from != link.HostELF {
+		return nil
+	}
+	s.container = from
+	return c.Set("from", "")
+}
+
+// readInput reads one of the verb's operands.
+func (s *session) readInput(path string) ([]byte, error) {
+	data, err := s.read(path)
+	if err == nil && s.container != "" && link.Container(data) != s.container {
+		return nil, diag.FileErrorf(diag.UnknownFormat, path, "this is not a %s file; leave out --from to go by the file's content", s.container)
+	}
+	return data, err
+}
 
 // walk is link.Walk, except that --from makes any file that is no container an
 // executable of that format.

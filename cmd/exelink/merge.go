@@ -78,7 +78,7 @@ func (s *session) combine(c *cli.Context, paths []string) error {
 	}
 	s.working("reading %d files", len(paths))
 	err = parallel.Each(len(paths), func(i int) (err error) {
-		m.data[i], err = s.read(paths[i])
+		m.data[i], err = s.readInput(paths[i])
 		return err
 	})
 	switch {

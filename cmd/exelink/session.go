@@ -31,8 +31,9 @@ type session struct {
 	stdout, stderr io.Writer
 	files          *files.Set
 	json           bool
-	failures       int  // inputs that could not be handled
-	answeredNo     bool // diff or verify did
+	container      ir.Format // what --from says the operands are, if it names a container
+	failures       int       // inputs that could not be handled
+	answeredNo     bool      // diff or verify did
 	progress       *progress
 }
 
@@ -122,7 +123,7 @@ func (s *session) diagnose(file, severity, message string) {
 func (s *session) eachInput(paths []string, verb func(path string, data []byte) error) error {
 	for _, path := range paths {
 		err := parallel.Guard(func() error {
-			data, err := s.read(path)
+			data, err := s.readInput(path)
 			if err != nil {
 				return err
 			}

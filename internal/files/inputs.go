@@ -29,8 +29,8 @@ const (
 
 // Set is the files of one run. Its methods may be called side by side.
 type Set struct {
-	Stdin  io.Reader
-	Stdout io.Writer
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
 
 	mutex     sync.Mutex
 	inputs    []input

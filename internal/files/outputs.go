@@ -61,7 +61,9 @@ func (s *Set) Commit(outputs ...*Output) error {
 	for _, o := range outputs {
 		old, err := os.Stat(o.Path)
 		switch {
-		case IsStandardOutput(o.Path) || err == nil && !old.Mode().IsRegular() && !old.IsDir():
+		case o.Like == o.Path && o.Path != Standard && err == nil && old.Mode()&fs.ModeNamedPipe != 0:
+			return diag.FileErrorf(diag.Usage, o.Path, "a pipe cannot be edited in place; name the output with -o")
+		case IsStandardOutput(o.Path) || o.Path == standardError || err == nil && !old.Mode().IsRegular() && !old.IsDir():
 			streams = append(streams, o)
 		case err == nil && old.IsDir():
 			return diag.FileErrorf(diag.IO, o.Path, "this is a folder; name a file in it")
@@ -87,49 +89,12 @@ func (s *Set) Commit(outputs ...*Output) error {
 	return s.rename(replacements)
 }
 
-// IsStandardOutput reports whether writing to path means writing to standard output.
-// Its names are links, so following them would replace the file that the shell opened.
-func IsStandardOutput(path string) bool {
-	return path == Standard || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1"
-}
-
-// checkDistinct refuses two names of one file, since the last output would silently win.
-func checkDistinct(outputs []*Output) error {
-	if len(outputs) == 1 {
-		return nil
-	}
-	seen := map[string]bool{}
-	for _, o := range outputs {
-		place := Standard
-		if !IsStandardOutput(o.Path) {
-			place = realPath(o.Path)
-		}
-		if seen[place] && o.Path != os.DevNull {
-			return diag.Errorf(diag.Usage, "%s is named as two outputs; give each a file of its own", o.Path)
-		}
-		seen[place] = true
-	}
-	return nil
-}
-
-// realPath resolves what it can of a path. Writing to it reports any fault.
-func realPath(path string) string {
-	target, _ := followLinks(path)
-	folder, name := filepath.Split(target)
-	if !filepath.IsAbs(folder) {
-		here, _ := os.Getwd()
-		folder = here + string(filepath.Separator) + folder
-	}
-	folder, err := filepath.EvalSymlinks(folder)
-	if err != nil || name == "" {
-		return path
-	}
-	return filepath.Join(folder, name)
-}
-
 func (s *Set) stream(o *Output) error {
 	if IsStandardOutput(o.Path) {
 		return writePieces(s.Stdout, o.pieces)
+	}
+	if o.Path == standardError {
+		return writePieces(s.Stderr, o.pieces)
 	}
 	f, err := os.OpenFile(o.Path, os.O_WRONLY, 0)
 	if err != nil {
@@ -185,22 +150,6 @@ func newMode(o *Output, old fs.FileInfo) fs.FileMode {
 		}
 	}
 	return 0o666
-}
-
-// followLinks returns the file that writing to path reaches, which need not exist.
-func followLinks(path string) (string, error) {
-	const maxLinks = 40
-	for range maxLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			return path, nil
-		}
-		if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
-			target = folder + target // not Join, which would resolve ".." across links
-		}
-		path = target
-	}
-	return "", errors.New("too many levels of symbolic links")
 }
 
 var errInterrupted = diag.Errorf(diag.IO, "interrupted, so nothing was changed; run the command again")

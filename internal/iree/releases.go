@@ -190,6 +190,9 @@ func (r *Release) CodeFault(x *ir.Executable) string {
 		if !r.since("3.12") && FindExtra(e.Extras, DispatchABI) != nil {
 			return fmt.Sprintf("entry %q takes buffer addresses, which came with 3.12", e.Name)
 		}
+		if fault := r.vulkanFault(x.Format, e); fault != "" {
+			return fault
+		}
 		counts := map[ir.ResourceKind]int{}
 		for _, resource := range e.Resources {
 			counts[resource.Kind]++
@@ -197,6 +200,17 @@ func (r *Release) CodeFault(x *ir.Executable) string {
 		if x.Format.Name() == "hip1" && (counts[ir.GlobalBuffer] > mostBindings || counts[ir.ByValue] > mostConstants) {
 			return fmt.Sprintf("entry %q has %d bindings and %d constants, and the HIP driver takes %d and %d", e.Name, counts[ir.GlobalBuffer], counts[ir.ByValue], mostBindings, mostConstants)
 		}
+	}
+	return ""
+}
+
+func (r *Release) vulkanFault(f ir.Format, e *ir.Entry) string {
+	switch {
+	case r.FormatLike(f) != r.Vulkan || e.Image.Kind != ir.SPIRV:
+	case e.Stage != ir.Compute:
+		return fmt.Sprintf("entry %q is for the %s stage, and the Vulkan driver runs only compute shaders", e.Name, e.Stage)
+	case r.since("3.12") && slices.ContainsFunc(e.Resources, func(d ir.Resource) bool { return d.Descriptor && d.Count == 0 }):
+		return fmt.Sprintf("entry %q has an unbounded array of descriptors, which the Vulkan driver refuses since 3.12", e.Name)
 	}
 	return ""
 }
