@@ -202,6 +202,8 @@ function(_exelink_add_rule verb target)
     WORKING_DIRECTORY "${folder}"
     COMMENT "exelink ${verb} ${shown}"
     VERBATIM)
+  # A comment here would be printed by every build.
+  # cmake-lint: disable=C0113
   add_custom_target("${target}" ALL DEPENDS ${outputs})
   _exelink_order_targets("${target}")
 endfunction()
