@@ -6,7 +6,9 @@ import (
 	"os"
 	"testing"
 
+	"github.com/exelink/exelink/formats/acl"
 	"github.com/exelink/exelink/formats/rocm"
+	"github.com/exelink/exelink/formats/spirv"
 	"github.com/exelink/exelink/internal/catalog"
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/ir"
@@ -97,7 +99,7 @@ func useEveryWay(ctx context.Context, x, sound *ir.Executable) {
 	_, _ = link.Emit(ctx, io.Discard, merged, nil)
 	for _, row := range catalog.Rows {
 		_, _ = link.Emit(ctx, io.Discard, x, &link.EmitOptions{Format: row.Format, Clang: noCompiler})
-		for _, encode := range []func(io.Writer, *ir.Executable, ir.Format) error{rocm.Encode} {
+		for _, encode := range []func(io.Writer, *ir.Executable, ir.Format) error{rocm.Encode, spirv.Encode, acl.Encode} {
 			_ = encode(io.Discard, x, row.Format)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/exelink/exelink/internal/bif"
 	"github.com/exelink/exelink/internal/diag"
+	"github.com/exelink/exelink/internal/native"
 	"github.com/exelink/exelink/ir"
 )
 
@@ -64,6 +65,9 @@ func Decode(data []byte, f ir.Format) (*ir.Executable, error) {
 // Encode writes x in the version f. A kernel's aclMetadata is written from its
 // entry where the two differ. What was decoded and not changed keeps every byte.
 func Encode(w io.Writer, x *ir.Executable, f ir.Format) error {
+	if err := native.CheckShape(x); err != nil {
+		return err
+	}
 	if len(x.Images) != 1 {
 		return diag.Errorf(diag.Unsupported, "%s cannot hold %d images; write it with link.Emit, which links them", f, len(x.Images))
 	}

@@ -220,6 +220,10 @@ func (f *File) Write() (wire.Rope, error) {
 				section.Pieces.Add(c.data)
 			}
 		}
+		// A section that took no room in the file has been given contents.
+		if (section.Type == elf.SHT_NOBITS || section.Type == elf.SHT_NULL) && section.Pieces.Len() > 0 {
+			section.Type = elf.SHT_PROGBITS
+		}
 		out.Sections = append(out.Sections, section)
 	}
 	out.NameTable = indices[f.nameTable]

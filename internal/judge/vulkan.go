@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 )
 
@@ -67,20 +66,6 @@ func Lavapipe(t testing.TB, module []byte, d Dispatch) [][]byte {
 		results[i] = Read(t, path)
 	}
 	return results
-}
-
-// BuildSPIRV compiles GLSL or assembles SPIR-V. Line 1 of the source is a comment
-// that holds the command, without the file name and the output.
-func BuildSPIRV(t testing.TB, source string) []byte {
-	t.Helper()
-	line, _, _ := strings.Cut(string(Read(t, source)), "\n")
-	command, output := strings.Fields(strings.TrimLeft(line, "/; ")), filepath.Join(t.TempDir(), "module.spv")
-	cmd := exec.CommandContext(t.Context(), Tool(t, command[0]), append(command[1:], filepath.Base(source), "-o", output)...)
-	cmd.Dir = filepath.Dir(source) // debug data names the file as the command line does
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%s does not build: %v\n%s", source, err, out)
-	}
-	return Read(t, output)
 }
 
 // SPIRVFault returns what spirv-val says against a module, or "". The environment
