@@ -16,6 +16,9 @@ func CheckShape(x *ir.Executable) error {
 	for _, image := range x.Images {
 		listed[image] = true
 	}
+	if len(listed) < len(x.Images) {
+		return diag.Errorf(diag.Usage, "the executable lists one image twice; list it once")
+	}
 	for i := range x.Entries {
 		if !listed[x.Entries[i].Image] {
 			return diag.Errorf(diag.Usage, "the image of entry %q is not among the executable's; add it to Images", x.Entries[i].Name)
