@@ -26,7 +26,7 @@ func (e *emitter) checkChip() error {
 }
 
 func (e *emitter) fitAMDGPU() error {
-	if e.row.Format.Name() == "bif" {
+	if e.writesBIF() {
 		return nil // converting back must give the very same image
 	}
 	if err := e.fixSharedMemory(); err != nil || e.mustLink() {

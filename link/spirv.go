@@ -20,7 +20,7 @@ func (e *emitter) fitSPIRV() error {
 	switch f := e.row.Format; {
 	case f == spirv.SPVE201910 || f == spirv.SPVE202003 || f == spirv.SPVE202011:
 		storage = spvlink.OneTable
-	case f.Name() == "bif":
+	case e.writesBIF():
 		storage = spvlink.PerEntry
 	}
 	// Entries of one module that disagree on a value make it several.

@@ -64,7 +64,7 @@ func (s *session) run(args []string) int {
 		}
 		return app.RunContext(s.ctx, append([]string{app.Name}, args...))
 	})
-	if err != nil && !errors.Is(err, errOutputClosed) && s.ctx.Err() == nil {
+	if err != nil && !errors.Is(err, errOutputClosed) {
 		s.report(&outcome{}, err)
 	}
 	s.progress.stop()

@@ -127,11 +127,6 @@ func (s *session) replaceParts(c *cli.Context, path string, data []byte, substit
 	}
 	out := files.NewOutput(cmp.Or(c.String("output"), path), edited)
 	out.Like = path
-	changed, outputs := !bytes.Equal(edited, data), []*files.Output{out}
-	if !changed && out.Path == path && path != files.Standard {
-		outputs = nil
-	}
-	result := &outcome{File: path, Output: out.Path, Changed: &changed}
-	s.report(result, s.finish(c, result, nil, outputs...))
+	s.finishEdit(c, path, out, !bytes.Equal(edited, data), nil)
 	return nil
 }

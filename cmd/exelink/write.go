@@ -122,16 +122,21 @@ func (s *session) rewrite(c *cli.Context, path string, data []byte, o *link.Rewr
 	if err != nil {
 		return err
 	}
-	outputs := []*files.Output{out}
 	if !changed {
 		_ = out.WritePieces([][]byte{data}) // cannot fail
-		if out.Path == path && path != files.Standard {
-			outputs = nil
-		}
+	}
+	s.finishEdit(c, path, out, changed, notices)
+	return nil
+}
+
+// finishEdit writes an edit of path and reports it. In place, no change is no write.
+func (s *session) finishEdit(c *cli.Context, path string, out *files.Output, changed bool, notices []ir.Notice) {
+	outputs := []*files.Output{out}
+	if !changed && out.Path == path && path != files.Standard {
+		outputs = nil
 	}
 	result := &outcome{File: path, Output: out.Path, Changed: &changed}
 	s.report(result, s.finish(c, result, notices, outputs...))
-	return nil
 }
 
 // chooseRewriteFormat sets the format of a rewrite, which keeps a container what it is.

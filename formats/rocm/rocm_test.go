@@ -2,7 +2,6 @@ package rocm_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -103,17 +102,8 @@ func TestEachRevisionKeepsWhatItHasFieldsFor(t *testing.T) {
 }
 
 func TestCorpusDecodesAsListedAndSurvivesARoundTrip(t *testing.T) {
-	var manifest struct {
-		Executables []struct {
-			File, Format string
-			Entries      []string
-		}
-	}
-	if err := json.Unmarshal(judge.Read(t, judge.Shared(t, "iree/corpus/manifest.json")), &manifest); err != nil {
-		t.Fatal(err)
-	}
 	tried := 0
-	for _, listed := range manifest.Executables {
+	for _, listed := range judge.CorpusExecutables(t) {
 		family, _, _ := strings.Cut(strings.ToLower(listed.Format), " ")
 		if !slices.Contains([]string{"rocm", "hip1", "amd1"}, family) {
 			continue

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -51,21 +50,12 @@ func identifiesAs(t *testing.T, data []byte, f ir.Format) {
 
 func TestCorpus(t *testing.T) {
 	root := judge.Shared(t, "iree/corpus")
-	var manifest struct {
-		Executables []struct {
-			File, Format string
-			Entries      []string
-		}
-	}
-	if err := json.Unmarshal(judge.Read(t, filepath.Join(root, "manifest.json")), &manifest); err != nil {
-		t.Fatal(err)
-	}
 	labels := map[string]ir.Format{
 		"SPVE S1": spirv.SPVE201910, "SPVE S2": spirv.SPVE202003, "SPVE S3": spirv.SPVE202011, "SPVE S4": spirv.SPVE202203, "SPVE S5+": spirv.SPVE202212,
 		"SPVE S6": spirv.SPVE202305, "SPVE S7+": spirv.SPVE202312, "SPVE S8": spirv.SPVE202403, "VKE1": spirv.VKE202408, "VKE1 +header": spirv.VKE202511,
 	}
 	files := 0
-	for _, want := range manifest.Executables {
+	for _, want := range judge.CorpusExecutables(t) {
 		data := judge.Read(t, filepath.Join(root, want.File))
 		if !strings.HasPrefix(want.Format, "SPVE") && !strings.HasPrefix(want.Format, "VKE1") {
 			if f := spirv.Identify(data); f != "" {

@@ -100,7 +100,7 @@ func openInto(file *elfedit.File, data []byte) (*object, error) {
 func openEditable(image *ir.Image) (*object, error) {
 	o, err := open(image.Data)
 	if err == nil {
-		o.origin, o.isa = image.Origin, isaOf(o.target.Processor)
+		o.origin = image.Origin
 		err = o.checkVersion()
 	}
 	return o, diag.In(image.Origin, err)
@@ -116,6 +116,7 @@ func load(image *ir.Image) (*object, error) {
 }
 
 func (o *object) readContents() error {
+	o.isa = isaOf(o.target.Processor)
 	if err := o.checkSections(); err != nil {
 		return err
 	}

@@ -17,8 +17,9 @@ func verify(image *ir.Image, entries []ir.Entry) error {
 	if err != nil || !o.editable() {
 		return err
 	}
-	if o, err = load(image); err != nil {
-		return err
+	o.origin = image.Origin
+	if err := o.readContents(); err != nil {
+		return diag.In(image.Origin, err)
 	}
 	var errs []error
 	for _, fault := range o.tableFaults() {

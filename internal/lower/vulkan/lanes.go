@@ -3,6 +3,7 @@ package vulkan
 import (
 	"github.com/exelink/exelink/internal/lower/llvm"
 	"github.com/exelink/exelink/internal/spv"
+	"github.com/exelink/exelink/internal/wire"
 )
 
 // Every subgroup operation is built from ballot and shuffle. A subgroup that is
@@ -50,7 +51,7 @@ func (c *compiler) shuffleWord(word, lane llvm.Value) llvm.Value {
 		return c.Call(llvm.I32, "amdgcn.ds.bpermute", c.firstLane().Or(lane).Mul(c.I32(4)), word)
 	}
 	if c.exchange.Type == "" {
-		c.exchange = c.share(4*roundUp(uint64(c.invocations()), uint64(c.subgroup)), 4)
+		c.exchange = c.share(4*wire.Align(uint64(c.invocations()), uint64(c.subgroup)), 4)
 	}
 	own, volatile := c.localIndex(), llvm.Access{Volatile: true}
 	c.exchange.Offset(own.Mul(c.I32(4))).Store(word, volatile)

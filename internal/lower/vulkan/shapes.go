@@ -3,6 +3,7 @@ package vulkan
 import (
 	"github.com/exelink/exelink/internal/lower/llvm"
 	"github.com/exelink/exelink/internal/spv"
+	"github.com/exelink/exelink/internal/wire"
 )
 
 // shape is a SPIR-V type.
@@ -98,14 +99,12 @@ func (c *compiler) newShape(in spv.Inst) *shape {
 		for _, id := range in.From(2) {
 			s.addMember(c.shapeOf(id))
 		}
-		s.size = roundUp(s.size, s.align)
+		s.size = wire.Align(s.size, s.align)
 	default:
 		c.invalid("%%%d is not a type of data", s.id)
 	}
 	return s
 }
-
-func roundUp(n, multiple uint64) uint64 { return (n + multiple - 1) / multiple * multiple }
 
 // stored returns the type that t has in memory.
 func stored(t llvm.Type) llvm.Type {
@@ -127,7 +126,7 @@ func (s *shape) setElements(element *shape, length uint64) {
 }
 
 func (s *shape) addMember(m *shape) {
-	offset := roundUp(s.size, m.align)
+	offset := wire.Align(s.size, m.align)
 	s.members = append(s.members, member{m, s.scalars, offset})
 	s.scalars, s.size, s.align = min(s.scalars+m.scalars, huge), min(offset+m.size, huge), max(s.align, m.align)
 }

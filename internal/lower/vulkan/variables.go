@@ -4,6 +4,7 @@ import (
 	"github.com/exelink/exelink/internal/diag"
 	"github.com/exelink/exelink/internal/lower/llvm"
 	"github.com/exelink/exelink/internal/spv"
+	"github.com/exelink/exelink/internal/wire"
 )
 
 // maxPrivateBytes is the scratch memory that one lane can address.
@@ -116,7 +117,7 @@ func (c *compiler) pushConstants(block *shape) llvm.Value {
 func (c *compiler) sharedVariable(in spv.Inst, pointee *shape) llvm.Value {
 	const wide = 16 // the widest load, which needs this alignment
 	if len(c.sharedBlocks) == 0 {
-		size, align := roundUp(pointee.size, 4), max(pointee.align, 4)
+		size, align := wire.Align(pointee.size, 4), max(pointee.align, 4)
 		if size%wide == 0 {
 			align = wide
 		}
@@ -130,7 +131,7 @@ func (c *compiler) sharedVariable(in spv.Inst, pointee *shape) llvm.Value {
 		var size, cleared uint64
 		for _, variable := range c.sharedBlocks {
 			if pointer, ok := c.pointerTo(variable); ok {
-				end := roundUp(c.extent(location{shape: pointer.shape.element, explicit: true}), 4)
+				end := wire.Align(c.extent(location{shape: pointer.shape.element, explicit: true}), 4)
 				if size = max(size, end); len(variable.Words) > 4 {
 					cleared = max(cleared, end)
 				}
